@@ -1,0 +1,11 @@
+//! The tool layer of an LLM agent.
+
+mod call;
+mod error;
+mod glob;
+pub mod limits;
+mod result;
+
+pub use call::{Call, Effect};
+pub use error::{Error, ErrorKind, Result};
+pub use result::{Completeness, Metadata, Part, Status, ToolResult};

@@ -1,0 +1,29 @@
+//! The largest input that libsig takes. Anything larger is refused before it is read.
+
+use crate::{Error, ErrorKind, Result};
+
+const MIB: usize = 1 << 20;
+
+/// Bytes of one call's arguments.
+pub const MAX_ARGS_BYTES: usize = 16 * MIB;
+/// Arrays and objects nested in one call's arguments.
+pub const MAX_ARGS_DEPTH: usize = 128;
+/// Calls in one round.
+pub const MAX_ROUND_CALLS: usize = 100_000;
+/// Generations of child calls below a round.
+pub const MAX_CHILD_DEPTH: usize = 32;
+/// Bytes of a tool's or a source's name.
+pub const MAX_NAME_BYTES: usize = 1024;
+/// Bytes of a tool's description, and of its schema.
+pub const MAX_DECLARATION_BYTES: usize = MIB;
+/// Bytes of a snapshot.
+pub const MAX_SNAPSHOT_BYTES: usize = 256 * MIB;
+
+/// Refuses a `size` over `limit`. `what` reads as in "bytes of arguments".
+#[inline]
+pub(crate) fn check(size: usize, limit: usize, what: &str) -> Result<()> {
+    if size > limit {
+        return Err(Error::new(ErrorKind::Limit, format!("{size} {what} are over the limit of {limit}")));
+    }
+    Ok(())
+}
