@@ -3,9 +3,11 @@
 mod call;
 mod error;
 mod glob;
+mod guard;
 pub mod limits;
 mod result;
 
 pub use call::{Call, Effect};
 pub use error::{Error, ErrorKind, Result};
+pub use guard::{GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
 pub use result::{Completeness, Metadata, Part, Status, ToolResult};

@@ -1,0 +1,86 @@
+//! When two calls are the same call, as far as the guard is concerned.
+
+use std::hash::Hasher;
+
+use serde_json::Value;
+use siphasher::sip128::{Hasher128, SipHasher13};
+
+use crate::limits::MAX_ARGS_BYTES;
+
+fn with_canonical<R>(args: &[u8], read: impl FnOnce(&[u8]) -> R) -> serde_json::Result<R> {
+    Ok(read(&serde_json::to_vec(&serde_json::from_slice::<Value>(args)?)?))
+}
+
+/// A call's identity. It has 128 bits, because a call is refused on the strength of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CallKey(pub(super) u128);
+
+impl CallKey {
+    /// `canonical` is `None` when `args` is not JSON. `ignored` holds JSON pointers to leave out.
+    pub(crate) fn new(tool: &str, args: &[u8], canonical: Option<&[u8]>, ignored: &[String]) -> Self {
+        if let Some(canonical) = canonical {
+            return Self::of_json(tool, canonical, ignored);
+        }
+        escape_controls(args)
+            .and_then(|mended| with_canonical(&mended, |canonical| Self::of_json(tool, canonical, ignored)).ok())
+            .unwrap_or_else(|| Self::of_bytes(tool, args))
+    }
+
+    fn of_json(tool: &str, canonical: &[u8], ignored: &[String]) -> Self {
+        let of_value =
+            |canonical: &[u8]| Self::of_bytes(tool, without(canonical, ignored).as_deref().unwrap_or(canonical));
+        match canonical {
+            b"null" => Self::of_bytes(tool, b"{}"),
+            [b'"', ..] => unwrap_object(canonical)
+                .and_then(|inner| with_canonical(inner.as_bytes(), of_value).ok())
+                .unwrap_or_else(|| Self::of_bytes(tool, canonical)),
+            _ => of_value(canonical),
+        }
+    }
+
+    fn of_bytes(tool: &str, args: &[u8]) -> Self {
+        let mut hasher = SipHasher13::new_with_keys(tool.len() as u64, 0);
+        hasher.write(tool.as_bytes());
+        hasher.write(args);
+        Self(hasher.finish128().as_u128())
+    }
+}
+
+/// The text of an object that was encoded twice.
+fn unwrap_object(string: &[u8]) -> Option<String> {
+    serde_json::from_slice::<String>(string).ok().filter(|inner| inner.trim_start().starts_with('{'))
+}
+
+/// `args` with the raw control characters inside its strings escaped, if it looks like an object and has any.
+fn escape_controls(args: &[u8]) -> Option<Vec<u8>> {
+    if args.len() > MAX_ARGS_BYTES || !matches!(args.trim_ascii_start(), [b'{' | b'[' | b'"', ..]) {
+        return None;
+    }
+    let mut mended = Vec::with_capacity(args.len());
+    let (mut in_string, mut escaped) = (false, false);
+    for &byte in args {
+        if in_string && !escaped && byte < b' ' {
+            mended.extend(b"\\u00");
+            mended.extend([byte >> 4, byte & 0xf].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+        } else {
+            mended.push(byte);
+        }
+        in_string ^= byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+    }
+    (mended.len() > args.len()).then_some(mended)
+}
+
+/// `canonical` less the values at `pointers`, if there are any pointers.
+fn without(canonical: &[u8], pointers: &[String]) -> Option<Vec<u8>> {
+    if pointers.is_empty() {
+        return None;
+    }
+    let mut value: Value = serde_json::from_slice(canonical).ok()?;
+    for (parent, name) in pointers.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
+        if let Some(Value::Object(members)) = value.pointer_mut(parent) {
+            members.remove(&name.replace("~1", "/").replace("~0", "~"));
+        }
+    }
+    serde_json::to_vec(&value).ok()
+}
