@@ -56,6 +56,11 @@ impl Error {
         Self::new(ErrorKind::InvalidArgument, message)
     }
 
+    #[cold]
+    pub(crate) fn out_of_range(index: usize, count: usize, items: &str) -> Self {
+        Self::invalid(format!("index {index} is out of range for {count} {items}"))
+    }
+
     /// Names the byte of the input at which the error was found.
     pub(crate) fn at_offset(mut self, offset: usize) -> Self {
         self.0.message = format!("{} at byte {offset}", self.0.message);
@@ -65,8 +70,13 @@ impl Error {
 
     /// Names the call of a list that the error is about.
     pub(crate) fn in_call(mut self, index: usize) -> Self {
-        self.0.message = format!("call {index}: {}", self.0.message);
         self.0.index = Some(index);
+        self.about(&format!("call {index}"))
+    }
+
+    /// Names the thing that the error is about.
+    pub(crate) fn about(mut self, subject: &str) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
@@ -89,4 +99,10 @@ impl Error {
     pub fn index(&self) -> Option<usize> {
         self.0.index
     }
+}
+
+/// The text that a caught panic was raised with.
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    owned.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
 }

@@ -1,15 +1,50 @@
 //! The tool layer of an LLM agent.
+//!
+//! The host hands over its tools, and the calls of one model response: a *round*. libsig decides which calls run,
+//! answers every call exactly once, remembers what happened, and says when the agent is going in circles. It does no
+//! I/O, logs nothing and starts no thread unless asked.
+//!
+//! ```
+//! use sig::{Call, Context, Declaration, Effect, Filter, Job, Registry, RoundOptions, Status, ToolResult, Verdict};
+//!
+//! let registry = Registry::new();
+//! let echo = Declaration::new("echo", "Repeats its arguments.", r#"{"type":"object"}"#).with_effect(Effect::Read);
+//! registry.register(echo, |job: &Job| ToolResult::ok(job.args()))?;
+//!
+//! let view = registry.view(&Filter::default());
+//! let context = Context::default();
+//! let calls = [Call::new("echo", r#"{"n":1}"#), Call::new("echo", r#"{ "n": 1.0 }"#), Call::new("ecko", "{}")];
+//! let outcome = context.dispatch(&view, &calls, &RoundOptions::default())?;
+//!
+//! let [ran, shared, refused] = outcome.results() else { panic!("there is one result for each call") };
+//! assert_eq!((ran.status, shared.from_cache, refused.status), (Status::Ok, true, Status::Refused));
+//! assert_eq!(outcome.verdict(), Verdict::Proceed);
+//! # Ok::<(), sig::Error>(())
+//! ```
 
 mod call;
+mod context;
 mod error;
 mod glob;
 mod guard;
+mod invocation;
 pub mod limits;
+mod registry;
 mod result;
+mod round;
 mod signature;
+mod sync;
+mod time;
 
 pub use call::{Call, Effect};
+pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, Record, Tuning};
 pub use error::{Error, ErrorKind, Result};
 pub use guard::{GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
+pub use invocation::{Invocation, InvocationId};
+pub use registry::{Access, Declaration, Entry, Filter, Mode, Registry, RegistryOptions, View};
 pub use result::{Completeness, Metadata, Part, Status, ToolResult};
+pub use round::{
+    Batch, BatchError, Cancel, Decision, HostRun, Job, Outcome, PlannedCall, Refusal, Rejected, Round, RoundOptions,
+    Source, Tool,
+};
 pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signatures, similarity, unique};

@@ -188,6 +188,10 @@ impl ToolResult {
         self
     }
 
+    pub(crate) fn check(&self) -> Result<()> {
+        self.metadata.as_ref().map_or(Ok(()), Metadata::check)
+    }
+
     /// The text parts, a line apart, with invalid UTF-8 replaced.
     pub fn text(&self) -> Cow<'_, str> {
         let mut texts = self.parts.iter().filter(|part| part.is_text()).map(|part| String::from_utf8_lossy(&part.data));

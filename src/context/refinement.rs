@@ -1,0 +1,68 @@
+//! Whether one success builds on the one before it.
+
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr2, memmem};
+
+use super::history::Remembered;
+use super::options::exceeds;
+use super::{Record, Tuning};
+
+/// How much of the last result is searched for the next call's arguments.
+pub(super) const LAST_RESULT_BYTES: usize = 64 * 1024;
+/// How many of a call's strings are searched for. With the bound above, it keeps the cost of a call flat.
+const MAX_STRINGS: usize = 16;
+/// A longer string is content that the model wrote, not a name that it picked up.
+const MAX_STRING_BYTES: usize = 1024;
+
+/// Whether `next` rates clearly better than `last`, or passes on a new string that it found in `last_result`.
+pub(super) fn builds_on(last: &Remembered, last_result: &[u8], next: &Record, args: &[u8], tuning: &Tuning) -> bool {
+    if !(last.record.succeeded() && next.succeeded()) {
+        return false;
+    }
+    let gain = next.quality().zip(last.record.quality()).map(|(next, last)| next - last);
+    if gain.is_some_and(|gain| exceeds(gain, tuning.refinement_gain)) {
+        return true;
+    }
+    let lengths = tuning.refinement_bytes as usize..=MAX_STRING_BYTES;
+    let candidates = string_values(args).filter(|literal| lengths.contains(&content(literal).len()));
+    candidates.take(MAX_STRINGS).any(|literal| {
+        let contains = |text: &[u8]| memmem::find(last_result, text).is_some();
+        // A JSON result holds the string escaped, and a text result holds it as it reads.
+        let picked_up = contains(content(literal)) || unescaped(literal).is_some_and(|text| contains(text.as_bytes()));
+        picked_up && memmem::find(&last.comparable, literal).is_none()
+    })
+}
+
+/// The string literals of canonical JSON that are not keys, quotes included.
+fn string_values(json: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = json;
+    std::iter::from_fn(move || {
+        loop {
+            rest = &rest[memchr(b'"', rest)?..];
+            let mut end = 1;
+            loop {
+                end += memchr2(b'"', b'\\', rest.get(end..)?)?;
+                if rest[end] == b'"' {
+                    break;
+                }
+                end += 2;
+            }
+            let literal;
+            (literal, rest) = rest.split_at(end + 1);
+            if !rest.starts_with(b":") {
+                return Some(literal);
+            }
+        }
+    })
+}
+
+fn content(literal: &[u8]) -> &[u8] {
+    &literal[1..literal.len() - 1]
+}
+
+/// The text of a literal that has escapes.
+fn unescaped(literal: &[u8]) -> Option<Cow<'_, str>> {
+    memchr(b'\\', literal)?;
+    serde_json::from_slice(literal).ok()
+}

@@ -1,0 +1,112 @@
+//! What a tool says about itself.
+
+use serde::de::IgnoredAny;
+
+use crate::limits::{self, MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
+use crate::{Effect, Error, ErrorKind, Result};
+
+/// The permission that a tool needs. A view's [`Mode`](crate::Mode) grants it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Access {
+    /// Every mode may use it.
+    #[default]
+    Open,
+    /// Needs `ReadOnly` or `Full`.
+    Read,
+    /// Needs `Full`.
+    Write,
+    /// Needs `ReadOnly` or `Full`, and an admin.
+    Admin,
+}
+
+/// A tool as the model sees it, and what libsig needs to know to plan its calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// Unique within a registry.
+    pub name: String,
+    /// What the tool does, for the model.
+    pub description: String,
+    /// The JSON Schema of its arguments, kept byte for byte. Empty means any object.
+    pub schema: String,
+    /// What running it does to the world.
+    pub effect: Effect,
+    /// Running it twice equals running it once.
+    pub idempotent: bool,
+    /// The permission that it needs.
+    pub access: Access,
+    /// Its input is text, not JSON.
+    pub freeform: bool,
+    /// JSON pointers, such as `/reason`, that the guard leaves out when it compares calls.
+    pub ignored_arguments: Vec<String>,
+}
+
+impl Declaration {
+    /// An open tool of unknown effect that takes JSON.
+    pub fn new(name: impl Into<String>, description: impl Into<String>, schema: impl Into<String>) -> Self {
+        Self { name: name.into(), description: description.into(), schema: schema.into(), ..Self::default() }
+    }
+
+    /// Sets what running it does to the world.
+    #[must_use]
+    pub fn with_effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    /// Sets the permission that it needs.
+    #[must_use]
+    pub fn with_access(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    /// Says that running it twice equals running it once.
+    #[must_use]
+    pub fn idempotent(self) -> Self {
+        Self { idempotent: true, ..self }
+    }
+
+    /// Says that its input is text, not JSON.
+    #[must_use]
+    pub fn freeform(self) -> Self {
+        Self { freeform: true, ..self }
+    }
+
+    /// Has the guard leave out the argument at a JSON pointer when it compares calls.
+    #[must_use]
+    pub fn ignoring(mut self, pointer: impl Into<String>) -> Self {
+        self.ignored_arguments.push(pointer.into());
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        check_name(&self.name, "tool")?;
+        self.check_fields().map_err(|error| error.about(&format!("tool {:?}", self.name)))
+    }
+
+    fn check_fields(&self) -> Result<()> {
+        limits::check(self.description.len(), MAX_DECLARATION_BYTES, "bytes of description")?;
+        limits::check(self.schema.len(), MAX_DECLARATION_BYTES, "bytes of schema")?;
+        if !self.schema.is_empty() {
+            serde_json::from_str::<IgnoredAny>(&self.schema)
+                .map_err(|cause| Error::new(ErrorKind::InvalidJson, format!("the schema is not JSON: {cause}")))?;
+        }
+        match self.ignored_arguments.iter().find(|pointer| !is_pointer(pointer)) {
+            Some(bad) => {
+                Err(Error::invalid(format!("ignored argument {bad:?} is not a JSON pointer like \"/reason\"")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn check_name(name: &str, owner: &str) -> Result<()> {
+    if name.is_empty() {
+        return Err(Error::invalid(format!("a {owner} needs a name")));
+    }
+    limits::check(name.len(), MAX_NAME_BYTES, "bytes of name")
+}
+
+fn is_pointer(text: &str) -> bool {
+    text.starts_with('/') && text.split('~').skip(1).all(|escaped| escaped.starts_with(['0', '1']))
+}

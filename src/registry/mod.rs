@@ -1,0 +1,279 @@
+//! The registry of tools and sources, and the views that agents get of it.
+
+mod declaration;
+mod entry;
+mod filter;
+mod schema;
+mod view;
+
+use std::any::Any;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex};
+
+use hashbrown::{HashMap, HashSet};
+use lru::LruCache;
+
+pub use declaration::{Access, Declaration};
+pub use entry::Entry;
+pub(crate) use entry::Handler;
+pub use filter::{Filter, Mode};
+pub use view::View;
+
+use crate::sync::lock;
+use crate::{Error, ErrorKind, Result};
+use entry::Checked;
+use schema::Validator;
+
+/// How a [`Registry`] behaves.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RegistryOptions {
+    /// How many views are cached; the least recently used goes first. The default is 1,024.
+    pub view_cache_size: NonZeroUsize,
+    /// Refuse calls whose arguments break their tool's schema. Needs the `schema` feature.
+    pub validate_arguments: bool,
+}
+
+impl Default for RegistryOptions {
+    fn default() -> Self {
+        Self { view_cache_size: const { NonZeroUsize::new(1024).unwrap() }, validate_arguments: false }
+    }
+}
+
+/// The tools and sources of a host. It may be shared between threads.
+#[derive(Debug)]
+pub struct Registry {
+    validate_arguments: bool,
+    state: Mutex<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    tools: HashMap<String, Entry>,
+    sources: HashMap<String, Members>,
+    /// The view of all tools, sorted once and then filtered for every other view.
+    everything: Option<View>,
+    cache: LruCache<Filter, View>,
+}
+
+/// A source's tools. It holds the handler itself, because a source may have no tools.
+#[derive(Debug)]
+struct Members {
+    names: Vec<String>,
+    _handler: Arc<Handler>,
+}
+
+/// What a set of declarations is registered as.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner<'a> {
+    Tool,
+    NewSource(&'a str),
+    ReplacedSource(&'a str),
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::empty(&RegistryOptions::default())
+    }
+}
+
+impl Registry {
+    /// An empty registry with default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty registry. Fails if the options ask for validation in a build without it.
+    pub fn with_options(options: &RegistryOptions) -> Result<Self> {
+        if options.validate_arguments {
+            schema::check_available()?;
+        }
+        Ok(Self::empty(options))
+    }
+
+    fn empty(options: &RegistryOptions) -> Self {
+        // Sized afterwards, so that a large bound reserves no memory.
+        let mut cache = LruCache::unbounded();
+        cache.resize(options.view_cache_size);
+        let state = State { tools: HashMap::new(), sources: HashMap::new(), everything: None, cache };
+        Self { validate_arguments: options.validate_arguments, state: Mutex::new(state) }
+    }
+
+    /// Registers all of `declarations` or none. On an error, `handler` is handed back untouched.
+    pub(crate) fn insert<T>(
+        &self,
+        owner: Owner<'_>,
+        declarations: Vec<Declaration>,
+        handler: T,
+        erase: impl FnOnce(T) -> Box<dyn Any + Send + Sync>,
+    ) -> Result<(), (Error, T)> {
+        let checked: Vec<_> = match declarations.into_iter().map(|tool| self.check(tool)).collect() {
+            Ok(checked) => checked,
+            Err(error) => return Err((error, handler)),
+        };
+        let names: Vec<String> = checked.iter().map(|tool| tool.declaration.name.clone()).collect();
+        self.change(|state| {
+            let source = match state.check_vacancy(owner, &names) {
+                Ok(source) => source,
+                Err(error) => return Err((error, handler)),
+            };
+            let replaced = source.and_then(|name| state.remove_source(name));
+            let handler = Arc::new(Handler { source: source.map(str::to_owned), implementation: erase(handler) });
+            let entries = checked.into_iter().map(|checked| Entry { checked, handler: handler.clone() });
+            state.tools.extend(names.iter().cloned().zip(entries));
+            if let Some(source) = source {
+                state.sources.insert(source.to_owned(), Members { names, _handler: handler });
+            }
+            Ok(replaced)
+        })
+    }
+
+    fn check(&self, declaration: Declaration) -> Result<Arc<Checked>> {
+        declaration.check()?;
+        let validator = if self.validate_arguments && !declaration.freeform {
+            Validator::compile(&declaration.schema)
+                .map_err(|error| error.about(&format!("tool {:?}", declaration.name)))?
+        } else {
+            None
+        };
+        Ok(Arc::new(Checked { declaration, validator }))
+    }
+
+    /// Removes a single tool. Fails with `NotFound`, or with `OwnedBySource` for a tool of a source.
+    pub fn unregister(&self, name: &str) -> Result<()> {
+        self.change(|state| match state.tools.get(name).map(Entry::source) {
+            None => Err(Error::new(ErrorKind::NotFound, format!("no tool is named {name:?}"))),
+            Some(Some(source)) => Err(Error::new(
+                ErrorKind::OwnedBySource,
+                format!("tool {name:?} belongs to source {source:?}, which is removed as a whole"),
+            )),
+            Some(None) => Ok(state.tools.remove(name)),
+        })
+    }
+
+    /// Removes a source with all its tools.
+    pub fn unregister_source(&self, name: &str) -> Result<()> {
+        self.change(|state| state.remove_source(name).ok_or_else(|| no_such_source(name)))
+    }
+
+    /// Applies a change and empties the cache.
+    ///
+    /// `change` returns whatever it removed. That is dropped after the lock, because dropping a handler runs the host's
+    /// code, which may call back in.
+    fn change<Removed, E>(&self, change: impl FnOnce(&mut State) -> Result<Removed, E>) -> Result<(), E> {
+        let mut state = lock(&self.state);
+        let removed = change(&mut state)?;
+        state.everything = None;
+        // Clearing costs the cache's capacity even when it is empty, and registering comes in bursts.
+        if !state.cache.is_empty() {
+            state.cache.clear();
+        }
+        drop(state);
+        drop(removed);
+        Ok(())
+    }
+
+    /// How many tools there are, those of sources included.
+    pub fn len(&self) -> usize {
+        lock(&self.state).tools.len()
+    }
+
+    /// Whether there are no tools.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The tool with this name.
+    pub fn get(&self, name: &str) -> Option<Entry> {
+        lock(&self.state).tools.get(name).cloned()
+    }
+
+    /// A view of every tool, whatever its access.
+    pub fn all(&self) -> View {
+        lock(&self.state).everything().clone()
+    }
+
+    /// The view that `filter` admits. Equal filters get the same view until the registry changes.
+    pub fn view(&self, filter: &Filter) -> View {
+        let mut state = lock(&self.state);
+        if let Some(view) = state.cache.get(filter) {
+            return view.clone();
+        }
+        let admitted = state.everything().tools().iter().filter(|tool| filter.admits(tool.declaration()));
+        let view = View::new(admitted.cloned().collect());
+        state.cache.put(filter.clone(), view.clone());
+        view
+    }
+
+    /// How many views are cached.
+    pub fn cached_views(&self) -> usize {
+        lock(&self.state).cache.len()
+    }
+
+    /// Forgets every cached view.
+    pub fn clear_views(&self) {
+        lock(&self.state).cache.clear();
+    }
+
+    /// Forgets the cached views of one agent.
+    pub fn clear_agent_views(&self, agent_id: &str) {
+        let cache = &mut lock(&self.state).cache;
+        let filters = cache.iter().map(|(filter, _)| filter);
+        let stale: Vec<Filter> = filters.filter(|filter| filter.agent_id == agent_id).cloned().collect();
+        for filter in &stale {
+            cache.pop(filter);
+        }
+    }
+}
+
+impl State {
+    /// Checks that `owner` may take `names`, and returns its name if it is a source.
+    fn check_vacancy<'a>(&self, owner: Owner<'a>, names: &[String]) -> Result<Option<&'a str>> {
+        let duplicate = |message: String| Err(Error::new(ErrorKind::Duplicate, message));
+        let source = match owner {
+            Owner::Tool => None,
+            Owner::NewSource(name) if self.sources.contains_key(name) => {
+                return duplicate(format!("source {name:?} is already registered"));
+            }
+            Owner::ReplacedSource(name) if !self.sources.contains_key(name) => return Err(no_such_source(name)),
+            Owner::NewSource(name) | Owner::ReplacedSource(name) => {
+                declaration::check_name(name, "source")?;
+                Some(name)
+            }
+        };
+        let mut seen = HashSet::with_capacity(names.len());
+        for name in names {
+            if !seen.insert(name) {
+                return duplicate(format!("the source declares tool {name:?} twice"));
+            }
+            match self.tools.get(name).map(Entry::source) {
+                Some(None) => return duplicate(format!("tool {name:?} is already registered")),
+                Some(Some(holder)) if Some(holder) != source => {
+                    return duplicate(format!("tool {name:?} is already registered, by source {holder:?}"));
+                }
+                _ => {}
+            }
+        }
+        Ok(source)
+    }
+
+    fn remove_source(&mut self, name: &str) -> Option<Members> {
+        let members = self.sources.remove(name)?;
+        for name in &members.names {
+            self.tools.remove(name);
+        }
+        Some(members)
+    }
+
+    fn everything(&mut self) -> &View {
+        self.everything.get_or_insert_with(|| {
+            let mut tools: Vec<Entry> = self.tools.values().cloned().collect();
+            tools.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+            View::new(tools)
+        })
+    }
+}
+
+fn no_such_source(name: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format!("no source is named {name:?}"))
+}

@@ -1,0 +1,187 @@
+//! Tools and sources: the host's code, as dispatch calls it.
+
+use std::any::Any;
+use std::fmt;
+
+use super::{Outcome, Round};
+use crate::registry::{Handler, Owner};
+use crate::{Call, Declaration, Error, Invocation, Registry, Result, Status, ToolResult};
+
+/// One tool's code. It may be invoked from several threads at once, and is dropped when nothing uses it any more.
+///
+/// Any `Fn(&Job) -> ToolResult` is a tool.
+pub trait Tool: Send + Sync + 'static {
+    /// Runs one call. A panic becomes the call's error, and metadata that is out of range is left out.
+    fn invoke(&self, job: &Job<'_>) -> ToolResult;
+}
+
+impl<F: Fn(&Job<'_>) -> ToolResult + Send + Sync + 'static> Tool for F {
+    fn invoke(&self, job: &Job<'_>) -> ToolResult {
+        self(job)
+    }
+}
+
+/// Why a whole batch failed.
+pub type BatchError = Box<dyn std::error::Error + Send + Sync>;
+
+/// The code of many tools that take their calls in batches, such as an MCP server or a script runtime.
+///
+/// It may be invoked from several threads at once, and from within itself: a single-threaded runtime must serialise
+/// itself. Any `Fn(&[Job]) -> Result<(), BatchError>` is a source.
+pub trait Source: Any + Send + Sync {
+    /// [Completes](Job::complete) each job, in order if they [are ordered](Job::is_ordered).
+    ///
+    /// Jobs that are still open when it returns, fails or panics are abandoned, with the error as their reason.
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError>;
+}
+
+impl<F: Fn(&[Job<'_>]) -> Result<(), BatchError> + Send + Sync + 'static> Source for F {
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
+        self(jobs)
+    }
+}
+
+/// A tool or source without code, for a host that [plans](crate::Context::plan) rounds and runs the calls itself.
+/// Dispatch refuses its calls.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HostRun;
+
+impl Tool for HostRun {
+    fn invoke(&self, _: &Job<'_>) -> ToolResult {
+        ToolResult::new(Status::Refused, "The call was not run: its tool was registered without code to invoke.")
+    }
+}
+
+impl Source for HostRun {
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
+        Ok(jobs.iter().try_for_each(|job| job.complete(self.invoke(job)))?)
+    }
+}
+
+/// A started call, as its tool or source sees it.
+#[derive(Clone, Copy, Debug)]
+pub struct Job<'round> {
+    pub(crate) round: &'round Round,
+    pub(crate) index: usize,
+}
+
+impl<'round> Job<'round> {
+    /// The call's first attempt: its id, tool and arguments.
+    pub fn invocation(&self) -> &'round Invocation {
+        &self.round.calls[self.index].invocation
+    }
+
+    /// The tool's name.
+    pub fn tool(&self) -> &'round str {
+        &self.invocation().tool
+    }
+
+    /// The arguments: valid JSON, unless the tool is freeform.
+    pub fn args(&self) -> &'round [u8] {
+        &self.invocation().args
+    }
+
+    /// Whether the call may change things, so that it must end before the next of its batch starts.
+    pub fn is_ordered(&self) -> bool {
+        !self.round.context.options().only_looks(self.round.calls[self.index].effect)
+    }
+
+    /// Whether the round's cancel handle was tripped.
+    pub fn is_cancelled(&self) -> bool {
+        self.round.is_cancelled()
+    }
+
+    /// Gives the call its result. See [`Round::complete`].
+    pub fn complete(&self, result: ToolResult) -> Result<()> {
+        self.round.complete(self.index, result)
+    }
+
+    /// Notes a failed attempt and starts the next. See [`Round::retry`].
+    pub fn retry(&self, failure: ToolResult) -> Result<Invocation> {
+        self.round.retry(self.index, failure)
+    }
+
+    /// Runs child calls under the round's view. See [`Round::plan_children`].
+    pub fn dispatch_children(&self, calls: &[Call<'_>]) -> Result<Outcome> {
+        Ok(self.round.plan_children(self.index, calls)?.run().into_outcome())
+    }
+}
+
+/// A failed registration, with the tool or source that stays with its caller.
+#[derive(thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct Rejected<T> {
+    /// Why it failed.
+    pub error: Error,
+    /// The tool or source that was offered.
+    pub handler: T,
+}
+
+impl<T> fmt::Debug for Rejected<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(formatter)
+    }
+}
+
+impl<T> From<Rejected<T>> for Error {
+    fn from(rejected: Rejected<T>) -> Self {
+        rejected.error
+    }
+}
+
+impl Registry {
+    /// Registers a single tool. A duplicate name fails, and leaves the first in place.
+    pub fn register<T: Tool>(&self, declaration: Declaration, tool: T) -> Result<(), Rejected<T>> {
+        self.adopt(Owner::Tool, vec![declaration], tool, Single)
+    }
+
+    /// Registers a source with all of its tools, or with none.
+    pub fn register_source<S: Source>(
+        &self,
+        name: &str,
+        tools: Vec<Declaration>,
+        source: S,
+    ) -> Result<(), Rejected<S>> {
+        self.adopt(Owner::NewSource(name), tools, source, |source| source)
+    }
+
+    /// Replaces a source and its tools in one step. Views already handed out keep the old one.
+    pub fn replace_source<S: Source>(&self, name: &str, tools: Vec<Declaration>, source: S) -> Result<(), Rejected<S>> {
+        self.adopt(Owner::ReplacedSource(name), tools, source, |source| source)
+    }
+
+    /// Takes ownership of `handler` only if the registration succeeds.
+    pub(crate) fn adopt<T, S: Source>(
+        &self,
+        owner: Owner<'_>,
+        declarations: Vec<Declaration>,
+        handler: T,
+        into_source: impl FnOnce(T) -> S,
+    ) -> Result<(), Rejected<T>> {
+        let inserted = self.insert(owner, declarations, handler, |handler| {
+            Box::new(Box::new(into_source(handler)) as Box<dyn Source>)
+        });
+        inserted.map_err(|(error, handler)| Rejected { error, handler })
+    }
+}
+
+/// The code of a registered handler. Dispatch sees every handler as a source.
+pub(crate) fn runner(handler: &Handler) -> &dyn Source {
+    &**handler.implementation.downcast_ref::<Box<dyn Source>>().expect("only `adopt` makes handlers")
+}
+
+/// A single tool, whose batches have one call.
+struct Single<T>(T);
+
+impl<T: Tool> Source for Single<T> {
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
+        for job in jobs {
+            let mut result = super::dispatch::catch_panic(|| self.0.invoke(job)).unwrap_or_else(ToolResult::error);
+            // The tool has run, so a bad score must not cost it its result.
+            result.metadata.take_if(|metadata| metadata.check().is_err());
+            job.complete(result)?;
+        }
+        Ok(())
+    }
+}
