@@ -29,6 +29,7 @@ mod glob;
 mod guard;
 mod invocation;
 pub mod limits;
+mod provider;
 mod registry;
 mod result;
 mod round;
@@ -41,6 +42,7 @@ pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, 
 pub use error::{Error, ErrorKind, Result};
 pub use guard::{GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
 pub use invocation::{Invocation, InvocationId};
+pub use provider::{Format, McpOptions, McpTools, Omitted, RenderOptions, RenderedTools, parse_mcp_result};
 pub use registry::{Access, Declaration, Entry, Filter, Mode, Registry, RegistryOptions, View};
 pub use result::{Completeness, Metadata, Part, Status, ToolResult};
 pub use round::{

@@ -16,6 +16,8 @@ pub const MAX_CHILD_DEPTH: usize = 32;
 pub const MAX_NAME_BYTES: usize = 1024;
 /// Bytes of a tool's description, and of its schema.
 pub const MAX_DECLARATION_BYTES: usize = MIB;
+/// Bytes of a model's response, and of an MCP message.
+pub const MAX_MESSAGE_BYTES: usize = 64 * MIB;
 /// Bytes of a snapshot.
 pub const MAX_SNAPSHOT_BYTES: usize = 256 * MIB;
 

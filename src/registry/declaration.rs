@@ -79,7 +79,7 @@ impl Declaration {
         self
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         check_name(&self.name, "tool")?;
         self.check_fields().map_err(|error| error.about(&format!("tool {:?}", self.name)))
     }

@@ -1,0 +1,144 @@
+//! Rendering a view's tools, less those that a provider would reject.
+
+use super::Format;
+use super::read::Json;
+use super::write::Value;
+use crate::{Declaration, View};
+
+const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;
+
+/// Overrides of a provider's limits, which change over time and differ between servers of one format.
+///
+/// `None` is the provider's own limit, and `usize::MAX` is no limit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RenderOptions {
+    /// The most tools in one request.
+    pub max_tools: Option<usize>,
+    /// The most characters in a tool's name.
+    pub max_name_length: Option<usize>,
+}
+
+/// A view's tools in a provider's format.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RenderedTools {
+    /// The value of a request's `tools` field. For MCP, a `tools/list` result.
+    pub json: String,
+    /// The tools that are not in it, sorted by name.
+    pub omitted: Vec<Omitted>,
+}
+
+/// A tool that the provider would have rejected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Omitted {
+    /// The tool's name.
+    pub tool: String,
+    /// Why, for the host's developer.
+    pub reason: String,
+}
+
+/// What a provider asks of tools.
+pub(super) struct Rules {
+    pub(super) max_tools: usize,
+    pub(super) max_name_length: usize,
+    /// What a name may hold besides ASCII letters and digits.
+    pub(super) name_punctuation: &'static str,
+    /// A name must start with a letter or `_`.
+    pub(super) name_starts_as_word: bool,
+    /// It has calls whose input is text.
+    pub(super) takes_free_text: bool,
+    /// Keywords that it refuses at the root of a schema.
+    pub(super) refused_at_root: &'static [&'static str],
+    /// The root of a schema must have `properties`.
+    pub(super) needs_properties: bool,
+}
+
+impl Rules {
+    /// The names that every provider takes, and nothing else in particular.
+    pub(super) const PORTABLE: Self = Self {
+        max_tools: usize::MAX,
+        max_name_length: 64,
+        name_punctuation: "_-",
+        name_starts_as_word: true,
+        takes_free_text: false,
+        refused_at_root: &[],
+        needs_properties: false,
+    };
+
+    pub(super) fn allows_in_name(&self, character: char) -> bool {
+        character.is_ascii_alphanumeric() || self.name_punctuation.contains(character)
+    }
+
+    /// Fails with what the provider takes instead.
+    pub(super) fn check_name(&self, name: &str) -> Result<(), String> {
+        if let Some(character) = name.chars().find(|&character| !self.allows_in_name(character)) {
+            return Err(format!("no {character:?} in a name, only letters, digits and {:?}", self.name_punctuation));
+        }
+        if self.name_starts_as_word && !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            return Err("only names that start with a letter or '_'".into());
+        }
+        if name.len() > self.max_name_length {
+            return Err(format!("names of up to {} characters, and this has {}", self.max_name_length, name.len()));
+        }
+        Ok(())
+    }
+
+    /// The schema to send with `tool`. Fails with what the provider takes instead.
+    fn admit(&self, tool: &Declaration) -> Result<Value<'static>, String> {
+        self.check_name(&tool.name)?;
+        match (tool.freeform, self.takes_free_text) {
+            (true, true) => Ok(Value::Absent),
+            (true, false) => Err("no freeform tools: declare one that takes its text as a JSON argument".into()),
+            (false, _) => Ok(Value::Raw(self.object_schema(&tool.schema)?.into())),
+        }
+    }
+
+    /// The schema on one line, in its own key order, with what it leaves unsaid and the provider needs to hear.
+    fn object_schema(&self, schema: &str) -> Result<String, String> {
+        let not_for_objects = || r#"only schemas of "type": "object""#.to_owned();
+        if matches!(schema.trim(), "" | "true") {
+            return Ok(ANY_OBJECT.into());
+        }
+        let schema = Json::parse(schema.as_bytes()).map_err(|_| not_for_objects())?;
+        let root = schema.object().ok_or_else(not_for_objects)?;
+        if let Some(keyword) = self.refused_at_root.iter().find(|keyword| root.has(keyword)) {
+            return Err(format!("no {keyword:?} at the root of a schema"));
+        }
+        let mut compact = schema.compact();
+        if compact == "{}" {
+            return Ok(ANY_OBJECT.into());
+        }
+        match root.get("type") {
+            Some(kind) if kind.text() == "object" => {}
+            Some(_) => return Err(not_for_objects()),
+            None => compact.insert_str(compact.len() - 1, r#","type":"object""#),
+        }
+        if self.needs_properties && !root.has("properties") {
+            compact.insert_str(compact.len() - 1, r#","properties":{}"#);
+        }
+        Ok(compact)
+    }
+}
+
+pub(super) fn render(format: Format, view: &View, options: &RenderOptions) -> RenderedTools {
+    let wire = format.wire();
+    let mut rules = wire.rules();
+    rules.max_tools = options.max_tools.unwrap_or(rules.max_tools);
+    rules.max_name_length = options.max_name_length.unwrap_or(rules.max_name_length);
+
+    let (mut tools, mut omitted) = (Vec::new(), Vec::new());
+    for tool in view.tools().iter().map(|entry| entry.declaration()) {
+        let taken = match rules.admit(tool) {
+            Ok(schema) if tools.len() < rules.max_tools => {
+                tools.push(wire.tool(tool, schema));
+                continue;
+            }
+            Ok(_) => format!("up to {} tools: narrow the view", rules.max_tools),
+            Err(taken) => taken,
+        };
+        omitted.push(Omitted { tool: tool.name.clone(), reason: format!("{format} takes {taken}") });
+    }
+    RenderedTools { json: wire.tool_list(tools).into_json(), omitted }
+}
