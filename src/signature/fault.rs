@@ -1,7 +1,7 @@
 //! Why a text has no canonical form.
 
 use crate::limits::MAX_ARGS_DEPTH;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Result};
 
 /// Text that is not JSON, because of `cause`.
 #[cold]
@@ -20,6 +20,12 @@ pub(super) fn expected(wanted: &str, args: &[u8], offset: usize) -> Error {
         Some(byte) => format!("0x{byte:02x}"),
     };
     invalid(&format!("expected {wanted}, found {found}"), offset)
+}
+
+/// Refuses text that is not UTF-8.
+#[cold]
+pub(super) fn check_utf8(args: &[u8]) -> Result<()> {
+    simdutf8::compat::from_utf8(args).map(drop).map_err(|error| invalid("the text is not UTF-8", error.valid_up_to()))
 }
 
 /// The bracket at `offset` opens one level too many.

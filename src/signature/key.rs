@@ -1,19 +1,21 @@
-//! The order of keys: by their UTF-16 code units, unescaped. Keys come here canonically spelt, without their quotes.
+//! The order of keys: by their UTF-16 code units, unescaped. Keys come here without their quotes.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::escape;
+use super::text::Text;
 
 /// A number that sorts as the first eight characters of a key do. Keys that tie need [`compare`].
 ///
-/// The key is the first `length` bytes of `padded`, which has at least eight.
+/// The key is at `key` in the text. Reading its copy in the draft would wait for that to be written.
 #[inline(always)]
-pub(super) fn rank(padded: &[u8], length: usize) -> u64 {
+pub(super) fn rank(text: Text<'_>, key: Range<usize>) -> u64 {
     const ONES: u64 = u64::MAX / 0xFF;
-    let word = u64::from_be_bytes(*padded.first_chunk().expect("the draft is padded"));
-    let word = word & !u64::MAX.unbounded_shr(8 * length as u32);
+    let word = u64::from_be_bytes(text.block(key.start).as_chunks().0[0]);
+    let word = word & !u64::MAX.unbounded_shr(8 * key.len() as u32);
     let backslashes = (word ^ (ONES * u64::from(b'\\'))).wrapping_sub(ONES);
-    if (word | backslashes) & (ONES * 0x80) == 0 { word } else { rank_decoded(&padded[..length]) }
+    if (word | backslashes) & (ONES * 0x80) == 0 { word } else { rank_decoded(&text.bytes[key]) }
 }
 
 /// Anything beyond ASCII ranks last, and ends the rank.
@@ -29,7 +31,9 @@ fn rank_decoded(key: &[u8]) -> u64 {
     u64::from_be_bytes(bytes)
 }
 
-/// Takes time in proportion to the shorter key, so that one long key cannot make a sort quadratic.
+/// Compares canonically spelt keys.
+///
+/// It takes time in proportion to the shorter key, so that one long key cannot make a sort quadratic.
 pub(super) fn compare(a: &[u8], b: &[u8]) -> Ordering {
     let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (Some(left), Some(right)) = (a.get(shared), b.get(shared)) else { return a.len().cmp(&b.len()) };

@@ -6,17 +6,20 @@
 mod compare;
 mod escape;
 mod fault;
+mod hash;
+mod job;
 mod kernel;
 mod key;
 mod number;
 mod order;
 mod parser;
 mod scratch;
+mod text;
 
 pub use compare::{dedup, detect_loops, equivalent, similarity, unique};
 
 use crate::{Call, Result};
-use kernel::Kernel;
+use job::Canonicalise;
 use scratch::Scratch;
 
 /// The SeaHash of the tool's name, `:`, and the [`canonical`] arguments.
@@ -38,7 +41,7 @@ pub fn signature(tool: &str, args: impl AsRef<[u8]>) -> Result<u64> {
 
 // Not generic, so that it is compiled once, with this crate.
 fn hash_call(tool: &str, args: &[u8]) -> Result<u64> {
-    Scratch::lend(|scratch| scratch.canonicalise(Kernel::best(), Some(tool), args).map(seahash::hash))
+    Scratch::lend(|scratch| scratch.kernel.run(Canonicalise { scratch, tool: Some(tool), args }).map(hash::seahash))
 }
 
 /// The [`signature`] of each call, in order.
@@ -70,5 +73,7 @@ pub fn canonical(args: impl AsRef<[u8]>) -> Result<String> {
 
 /// Shows `read` the canonical form of `args`, without allocating once the thread is warm. `read` may re-enter.
 pub(crate) fn with_canonical<R>(args: &[u8], read: impl FnOnce(&[u8]) -> R) -> Result<R> {
-    Scratch::lend(|scratch| scratch.canonicalise(Kernel::best(), None, args).map(read))
+    Scratch::lend(|scratch| {
+        scratch.kernel.run(Canonicalise { scratch, tool: None, args }).map(|text| read(text.bytes()))
+    })
 }

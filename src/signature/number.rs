@@ -35,10 +35,27 @@ fn read_float(args: &[u8], start: usize, mut end: usize) -> Result<(f64, usize)>
         let signed = matches!(args.get(end + 1), Some(b'+' | b'-'));
         end = digits_end(args, end + 1 + usize::from(signed))?;
     }
-    match str::from_utf8(&args[start..end]).map(str::parse::<f64>) {
-        Ok(Ok(value)) if value.is_finite() => Ok((value, end)),
+    match nearest_double(&args[start..end]) {
+        Some(value) if value.is_finite() => Ok((value, end)),
         _ => Err(fault::invalid("a number overflows a 64-bit float", start)),
     }
+}
+
+fn nearest_double(literal: &[u8]) -> Option<f64> {
+    // The standard parser never allocates, but it clips exponents past 65,535, which enough digits can make up for.
+    if literal.len() < 60_000 {
+        str::from_utf8(literal).ok()?.parse().ok()
+    } else {
+        serde_json::from_slice(literal).ok()
+    }
+}
+
+/// Writes `value` as ECMAScript does, and gives its length.
+pub(super) fn write_float(value: f64, out: &mut [u8]) -> usize {
+    let mut buffer = ryu_js::Buffer::new();
+    let digits = buffer.format_finite(value).as_bytes();
+    out[..digits.len()].copy_from_slice(digits);
+    digits.len()
 }
 
 /// The offset after the one or more digits at `start`.

@@ -3,144 +3,136 @@
 //! It is a loop and not a recursion, with every step inlined, so that each kernel gets a whole copy compiled for its
 //! instruction set and the cursors stay in registers.
 
-use super::kernel::{BLOCK, Job, Scan};
+use super::kernel::Scan;
 use super::number::{self, Number};
 use super::order::Order;
-use super::scratch::at_least;
-use super::{escape, fault};
+use super::text::Text;
+use super::{escape, fault, key};
 use crate::limits::MAX_ARGS_DEPTH;
 use crate::{Error, Result};
 
-/// An array or object that is not closed yet.
-#[derive(Clone, Copy)]
-pub(super) enum Open {
-    Array,
-    Object { first_member: u32 },
+/// The arrays and objects that are not closed yet: a bit each, set for an object, with the innermost lowest.
+#[derive(Default)]
+struct Nesting {
+    objects: u128,
+    depth: usize,
 }
 
-pub(super) struct Parser<'a> {
-    /// The arguments, then [`BLOCK`] bytes of padding. The padding starts with a NUL, which ends any token.
-    text: &'a [u8],
-    read: usize,
-    /// Always has room for all the `text` that is not read yet.
-    draft: &'a mut Vec<u8>,
-    written: usize,
-    open: &'a mut Vec<Open>,
-    order: &'a mut Order,
-}
+const _: () = assert!(MAX_ARGS_DEPTH <= u128::BITS as usize);
 
-impl Job for Parser<'_> {
-    /// The length of the draft.
-    type Output = Result<usize>;
+impl Nesting {
+    #[inline(always)]
+    fn push(&mut self, object: bool) {
+        *self = Self { objects: self.objects << 1 | u128::from(object), depth: self.depth + 1 };
+    }
 
     #[inline(always)]
-    fn run(mut self, scan: impl Scan) -> Result<usize> {
+    fn pop(&mut self) {
+        *self = Self { objects: self.objects >> 1, depth: self.depth - 1 };
+    }
+
+    #[inline(always)]
+    fn in_object(&self) -> bool {
+        self.objects & 1 == 1
+    }
+}
+
+pub(super) struct Parser<'a, S> {
+    scan: S,
+    text: Text<'a>,
+    read: usize,
+    draft: &'a mut [u8],
+    written: usize,
+    nesting: Nesting,
+    order: &'a mut Order,
+    /// Most arguments are ASCII, so UTF-8 is checked only once a string shows the need.
+    utf8_checked: bool,
+}
+
+impl<'a, S: Scan> Parser<'a, S> {
+    /// A parser that writes after the first `written` bytes of `draft`, which has a block more room than it can need.
+    #[inline(always)]
+    pub fn new(scan: S, text: Text<'a>, draft: &'a mut [u8], written: usize, order: &'a mut Order) -> Self {
+        order.clear();
+        Self { scan, text, read: 0, draft, written, nesting: Nesting::default(), order, utf8_checked: false }
+    }
+
+    /// Gives the length of the draft.
+    #[inline(always)]
+    pub fn parse(mut self) -> Result<usize> {
         self.peek_token();
         if self.at_end() {
             self.write(b"{}");
             return Ok(self.written);
         }
-        self.document(scan)?;
+        while self.value()? || self.reach_next_value()? {
+            if self.nesting.in_object() {
+                self.key()?;
+            }
+        }
         self.peek_token();
-        if !self.at_end() {
-            return Err(self.expected("the end of the text"));
+        if self.at_end() { Ok(self.written) } else { Err(self.expected("the end of the text")) }
+    }
+
+    /// Takes a value, or only its opening bracket if it has others inside. Says whether it has.
+    #[inline(always)]
+    fn value(&mut self) -> Result<bool> {
+        match self.peek_token() {
+            b'"' => self.string()?,
+            b'{' => return self.enter(b'{', b'}'),
+            b'[' => return self.enter(b'[', b']'),
+            b'-' | b'0'..=b'9' => self.number()?,
+            _ => self.literal()?,
         }
-        Ok(self.written)
-    }
-}
-
-impl<'a> Parser<'a> {
-    /// A parser that writes after the first `written` bytes of `draft`.
-    #[inline(always)]
-    pub fn new(
-        text: &'a [u8],
-        draft: &'a mut Vec<u8>,
-        written: usize,
-        open: &'a mut Vec<Open>,
-        order: &'a mut Order,
-    ) -> Self {
-        open.clear();
-        order.clear();
-        Self { text, read: 0, draft, written, open, order }
+        Ok(false)
     }
 
     #[inline(always)]
-    fn document(&mut self, scan: impl Scan) -> Result<()> {
-        loop {
-            match self.peek_token() {
-                b'"' => self.string(scan)?,
-                b'{' => {
-                    if self.enter(b'}')? {
-                        self.open.push(Open::Object { first_member: self.order.open_members() });
-                        self.key(scan)?;
-                        continue;
-                    }
-                }
-                b'[' => {
-                    if self.enter(b']')? {
-                        self.open.push(Open::Array);
-                        continue;
-                    }
-                }
-                b'-' | b'0'..=b'9' => self.number()?,
-                _ => self.literal()?,
-            }
-            if !self.reach_next_value(scan)? {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Takes an opening bracket, and says whether anything is inside. If not, it takes `closer` too.
-    #[inline(always)]
-    fn enter(&mut self, closer: u8) -> Result<bool> {
-        if self.open.len() == MAX_ARGS_DEPTH {
+    fn enter(&mut self, opener: u8, closer: u8) -> Result<bool> {
+        if self.nesting.depth == MAX_ARGS_DEPTH {
             return Err(fault::too_deep(self.read));
         }
-        self.take(&[self.peek()]);
-        let empty = self.peek_token() == closer;
-        if empty {
+        self.take(&[opener]);
+        if self.peek_token() == closer {
             self.take(&[closer]);
+            return Ok(false);
         }
-        Ok(!empty)
+        self.nesting.push(opener == b'{');
+        Ok(true)
     }
 
-    /// Takes the brackets, comma and key that follow a value, and says whether another value is due.
+    /// Takes the closing brackets and the comma that follow a value. Says whether another value is due.
     #[inline(always)]
-    fn reach_next_value(&mut self, scan: impl Scan) -> Result<bool> {
-        while let Some(&innermost) = self.open.last() {
-            match (innermost, self.peek_token()) {
-                (Open::Object { .. }, b',') => {
+    fn reach_next_value(&mut self) -> Result<bool> {
+        while self.nesting.depth > 0 {
+            match (self.peek_token(), self.nesting.in_object()) {
+                (b',', _) => {
                     self.take(b",");
-                    self.key(scan)?;
                     return Ok(true);
                 }
-                (Open::Object { first_member }, b'}') => {
-                    self.order.close_object(first_member, self.draft, self.written);
+                (b'}', true) => {
+                    self.order.close_object(self.nesting.depth, self.draft, self.written);
                     self.take(b"}");
                 }
-                (Open::Object { .. }, _) => return Err(self.expected("`,` or `}`")),
-                (Open::Array, b',') => {
-                    self.take(b",");
-                    return Ok(true);
-                }
-                (Open::Array, b']') => self.take(b"]"),
-                (Open::Array, _) => return Err(self.expected("`,` or `]`")),
+                (b']', false) => self.take(b"]"),
+                (_, true) => return Err(self.expected("`,` or `}`")),
+                (_, false) => return Err(self.expected("`,` or `]`")),
             }
-            self.open.pop();
+            self.nesting.pop();
         }
         Ok(false)
     }
 
     /// Takes a key and its colon.
     #[inline(always)]
-    fn key(&mut self, scan: impl Scan) -> Result<()> {
+    fn key(&mut self) -> Result<()> {
         if self.peek_token() != b'"' {
             return Err(self.expected("a key in double quotes"));
         }
-        let start = self.written;
-        self.string(scan)?;
-        self.order.add_member(self.draft, start..self.written);
+        let (read, written) = (self.read, self.written);
+        self.string()?;
+        let rank = key::rank(self.text, read + 1..self.read - 1);
+        self.order.add_member(self.nesting.depth, rank, written..self.written);
         if self.peek_token() != b':' {
             return Err(self.expected("`:`"));
         }
@@ -149,16 +141,20 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self, scan: impl Scan) -> Result<()> {
+    fn string(&mut self) -> Result<()> {
         self.take(b"\"");
         loop {
-            let run = scan.copy_run(&self.text[self.read..], &mut self.draft[self.written..]);
-            self.read += run;
-            self.written += run;
+            let run = self.scan.copy_run(self.text, self.read, &mut self.draft[self.written..]);
+            self.read += run.length;
+            self.written += run.length;
+            if run.maybe_non_ascii && !self.utf8_checked {
+                fault::check_utf8(self.text.bytes)?;
+                self.utf8_checked = true;
+            }
             match self.peek() {
                 b'"' => break,
                 b'\\' => {
-                    let (read, written) = escape::respell(self.args(), self.read, &mut self.draft[self.written..])?;
+                    let (read, written) = escape::respell(self.text.bytes, self.read, &mut self.draft[self.written..])?;
                     self.read = read;
                     self.written += written;
                 }
@@ -171,24 +167,18 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn number(&mut self) -> Result<()> {
-        let (number, end) = number::read(self.args(), self.read)?;
+        let (number, end) = number::read(self.text.bytes, self.read)?;
         self.read = end;
         match number {
             Number::Integer(digits) => self.write(digits),
-            Number::Float(value) => {
-                let mut buffer = ryu_js::Buffer::new();
-                let digits = buffer.format_finite(value).as_bytes();
-                // The only token that can outgrow its text, as `1e20` does.
-                at_least(self.draft, self.written + digits.len() + self.text.len() - self.read);
-                self.write(digits);
-            }
+            Number::Float(value) => self.written += number::write_float(value, &mut self.draft[self.written..]),
         }
         Ok(())
     }
 
     #[inline(always)]
     fn literal(&mut self) -> Result<()> {
-        match self.text[self.read..] {
+        match self.text.bytes[self.read..] {
             [b't', b'r', b'u', b'e', ..] => self.take(b"true"),
             [b'f', b'a', b'l', b's', b'e', ..] => self.take(b"false"),
             [b'n', b'u', b'l', b'l', ..] => self.take(b"null"),
@@ -200,15 +190,18 @@ impl<'a> Parser<'a> {
     /// Skips white space, and gives the first byte of the next token.
     #[inline(always)]
     fn peek_token(&mut self) -> u8 {
-        while matches!(self.peek(), b' ' | b'\n' | b'\r' | b'\t') {
+        loop {
+            let byte = self.peek();
+            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+                return byte;
+            }
             self.read += 1;
         }
-        self.peek()
     }
 
     #[inline(always)]
     fn peek(&self) -> u8 {
-        self.text[self.read]
+        self.text.byte(self.read)
     }
 
     /// Moves `token`, which is next in the text, to the draft.
@@ -225,17 +218,12 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn args(&self) -> &'a [u8] {
-        &self.text[..self.text.len() - BLOCK]
-    }
-
-    #[inline(always)]
     fn at_end(&self) -> bool {
-        self.read == self.args().len()
+        self.read == self.text.bytes.len()
     }
 
     #[inline(always)]
     fn expected(&self, wanted: &str) -> Error {
-        fault::expected(wanted, self.args(), self.read)
+        fault::expected(wanted, self.text.bytes, self.read)
     }
 }

@@ -1,37 +1,56 @@
 //! The scan that all vector kernels share. It works on masks, in which bit `i` stands for byte `i` of a block.
 
-use super::{BLOCK, Scan};
+use super::{BLOCK, Run, Scan};
+use crate::signature::text::Text;
 
-/// The comparisons that an instruction set supplies.
+pub(super) type Block = [u8; BLOCK];
+
+/// What an instruction set supplies.
 pub(super) trait Vector: Copy {
-    /// The bytes of `block` that equal `byte`.
-    fn equal(self, block: &[u8; BLOCK], byte: u8) -> u64;
-    /// The bytes of `block` that are `byte` or less.
-    fn at_most(self, block: &[u8; BLOCK], byte: u8) -> u64;
+    /// A yes or no for each byte of a block.
+    type Lanes: Copy;
+
+    fn equal(self, block: Block, byte: u8) -> Self::Lanes;
+    /// Compares bytes as signed, so those beyond ASCII are less than 0.
+    fn less(self, block: Block, bound: i8) -> Self::Lanes;
+    fn either(self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes;
+    fn mask(self, lanes: Self::Lanes) -> u64;
 }
 
 impl<V: Vector> Scan for V {
     #[inline(always)]
-    fn copy_run(self, from: &[u8], to: &mut [u8]) -> usize {
-        let mut start = 0;
+    fn copy_run(self, text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+        // Keys and most values end in their first block, with only plain ASCII before the quote.
+        let mut block = *text.block(start);
+        to[..BLOCK].copy_from_slice(&block);
+        let marks = self.either(self.equal(block, b'"'), self.equal(block, b'\\'));
+        let length = self.mask(self.either(marks, self.less(block, 0x20))).trailing_zeros() as usize;
+        if text.byte(start + length) == b'"' {
+            return Run { length, maybe_non_ascii: false };
+        }
+
+        let mut length = 0;
         let mut first_is_escaped = false;
+        let mut maybe_non_ascii = false;
         loop {
-            let block: [u8; BLOCK] = *from[start..].first_chunk().expect("the text is padded");
-            to[start..][..BLOCK].copy_from_slice(&block);
-            let quotes = self.equal(&block, b'"');
-            let backslashes = self.equal(&block, b'\\');
-            let controls = self.at_most(&block, 0x1F);
+            let (quotes, backslashes) = (self.equal(block, b'"'), self.equal(block, b'\\'));
+            let letters = self.either(self.equal(block, b'n'), self.equal(block, b't'));
+            let canonical_if_escaped = self.mask(self.either(self.either(quotes, backslashes), letters));
+            let non_ascii = self.mask(self.less(block, 0));
+            let ends_unless_escaped = self.mask(self.either(quotes, self.less(block, 0x20))) & !non_ascii;
+            maybe_non_ascii |= non_ascii != 0;
 
             let escaped;
-            (escaped, first_is_escaped) = escaped_bytes(backslashes, first_is_escaped);
-            let kept = quotes | backslashes | self.equal(&block, b'n') | self.equal(&block, b't');
-            let stops = (quotes | controls) & !escaped | escaped & !kept;
+            (escaped, first_is_escaped) = escaped_bytes(self.mask(backslashes), first_is_escaped);
+            let stops = ends_unless_escaped & !escaped | escaped & !canonical_if_escaped;
             if stops != 0 {
                 let stop = stops.trailing_zeros();
                 // An escape starts a byte earlier, at its backslash.
-                return start + stop as usize - (escaped >> stop & 1) as usize;
+                return Run { length: length + stop as usize - (escaped >> stop & 1) as usize, maybe_non_ascii };
             }
-            start += BLOCK;
+            length += BLOCK;
+            block = *text.block(start + length);
+            to[length..][..BLOCK].copy_from_slice(&block);
         }
     }
 }

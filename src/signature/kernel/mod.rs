@@ -1,21 +1,33 @@
 //! Copies the part of a string that is already canonical, with the best instructions that the processor has.
 #![allow(unsafe_code)]
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon", target_endian = "little")))]
 mod blocks;
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
 #[cfg(target_arch = "x86_64")]
 mod x86;
+
+#[cfg(test)]
+mod tests;
+
+use super::text::Text;
 
 /// Bytes that a kernel reads and writes at once.
 pub(super) const BLOCK: usize = 64;
 
+/// What [`Scan::copy_run`] copied.
+pub(super) struct Run {
+    pub length: usize,
+    /// Certainly set if the run has a byte beyond ASCII.
+    pub maybe_non_ascii: bool,
+}
+
 /// One way to scan strings.
 pub(super) trait Scan: Copy {
-    /// Copies string content up to its closing quote, a control character, or an escape other than `\"`, `\\`, `\n`
-    /// and `\t`. Gives the length copied, and may write up to a block more.
-    ///
-    /// `from` ends in a block of padding that starts with a NUL, and `to` is at least as long.
-    fn copy_run(self, from: &[u8], to: &mut [u8]) -> usize;
+    /// Copies string content from `start` up to its closing quote, a control character, the end of the text, or an
+    /// escape other than `\"`, `\\`, `\n` and `\t`. It may write up to a block more than it says.
+    fn copy_run(self, text: Text<'_>, start: usize, to: &mut [u8]) -> Run;
 }
 
 /// Work that is compiled once for each way to scan.
@@ -28,28 +40,41 @@ pub(super) trait Job {
 /// A way to scan that this processor supports.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Kernel {
-    Scalar,
     #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    Neon,
+    Scalar,
 }
 
 impl Kernel {
-    #[inline]
-    pub fn best() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = x86::Avx2::detect() {
-            return Self::Avx2(avx2);
-        }
-        Self::Scalar
+    /// The fastest comes first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            x86::Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Some(Self::Neon),
+            Some(Self::Scalar),
+        ];
+        candidates.into_iter().flatten()
     }
 
     #[inline]
     pub fn run<J: Job>(self, job: J) -> J::Output {
         match self {
-            Self::Scalar => Scalar.run(job),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(avx2) => avx2.run(job),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Self::Neon => job.run(neon::Neon),
+            Self::Scalar => Scalar.run(job),
         }
+    }
+}
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::supported().next().unwrap_or(Self::Scalar)
     }
 }
 
@@ -58,6 +83,7 @@ impl Kernel {
 struct Scalar;
 
 impl Scalar {
+    /// Out of line, to keep a copy of the job out of the callers that never use it.
     #[inline(never)]
     fn run<J: Job>(self, job: J) -> J::Output {
         job.run(self)
@@ -65,16 +91,17 @@ impl Scalar {
 }
 
 impl Scan for Scalar {
-    fn copy_run(self, from: &[u8], to: &mut [u8]) -> usize {
-        let mut length = 0;
+    fn copy_run(self, text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+        let mut end = start;
         loop {
-            length += match from[length] {
-                b'\\' if matches!(from[length + 1], b'"' | b'\\' | b'n' | b't') => 2,
+            end += match text.byte(end) {
+                b'\\' if matches!(text.byte(end + 1), b'"' | b'\\' | b'n' | b't') => 2,
                 b'\\' | b'"' | ..b' ' => break,
                 _ => 1,
             };
         }
-        to[..length].copy_from_slice(&from[..length]);
-        length
+        let run = &text.bytes[start..end];
+        to[..run.len()].copy_from_slice(run);
+        Run { length: run.len(), maybe_non_ascii: !run.is_ascii() }
     }
 }

@@ -1,16 +1,16 @@
 //! The x86-64 kernel.
 
 use std::arch::x86_64::*;
+use std::mem::transmute;
 
-use super::blocks::Vector;
-use super::{BLOCK, Job};
+use super::Job;
+use super::blocks::{Block, Vector};
 
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::signature) struct Avx2(());
 
 impl Avx2 {
-    #[inline]
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2"))
             .then_some(Self(()))
@@ -28,32 +28,36 @@ impl Avx2 {
 }
 
 impl Vector for Avx2 {
+    type Lanes = [__m256i; 2];
+
     #[inline(always)]
-    fn equal(self, block: &[u8; BLOCK], byte: u8) -> u64 {
+    fn equal(self, block: Block, byte: u8) -> Self::Lanes {
         // SAFETY: `self` proves AVX2, and any 64 bytes are two valid vectors.
         unsafe {
-            let [low, high] = std::mem::transmute::<[u8; BLOCK], [__m256i; 2]>(*block);
-            let byte = _mm256_set1_epi8(byte as i8);
-            mask(_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte))
+            let ([low, high], byte) = (transmute::<Block, [__m256i; 2]>(block), _mm256_set1_epi8(byte as i8));
+            [_mm256_cmpeq_epi8(low, byte), _mm256_cmpeq_epi8(high, byte)]
         }
     }
 
     #[inline(always)]
-    fn at_most(self, block: &[u8; BLOCK], byte: u8) -> u64 {
+    fn less(self, block: Block, bound: i8) -> Self::Lanes {
         // SAFETY: `self` proves AVX2, and any 64 bytes are two valid vectors.
         unsafe {
-            let [low, high] = std::mem::transmute::<[u8; BLOCK], [__m256i; 2]>(*block);
-            let byte = _mm256_set1_epi8(byte as i8);
-            mask(
-                _mm256_cmpeq_epi8(_mm256_min_epu8(low, byte), low),
-                _mm256_cmpeq_epi8(_mm256_min_epu8(high, byte), high),
-            )
+            let ([low, high], bound) = (transmute::<Block, [__m256i; 2]>(block), _mm256_set1_epi8(bound));
+            [_mm256_cmpgt_epi8(bound, low), _mm256_cmpgt_epi8(bound, high)]
         }
     }
-}
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn mask(low: __m256i, high: __m256i) -> u64 {
-    u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+    #[inline(always)]
+    fn either(self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes {
+        // SAFETY: `self` proves AVX2.
+        unsafe { [_mm256_or_si256(a[0], b[0]), _mm256_or_si256(a[1], b[1])] }
+    }
+
+    #[inline(always)]
+    fn mask(self, [low, high]: Self::Lanes) -> u64 {
+        // SAFETY: `self` proves AVX2.
+        let (low, high) = unsafe { (_mm256_movemask_epi8(low), _mm256_movemask_epi8(high)) };
+        u64::from(low as u32) | u64::from(high as u32) << 32
+    }
 }

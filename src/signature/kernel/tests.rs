@@ -1,0 +1,76 @@
+//! Every kernel that this processor supports against the scalar one.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use super::{BLOCK, Kernel};
+use crate::signature::job::Canonicalise;
+use crate::signature::scratch::Scratch;
+
+fn assert_kernels_agree(args: &[u8]) {
+    let run = |kernel: Kernel| {
+        let scratch = &mut Scratch::default();
+        kernel.run(Canonicalise { scratch, tool: None, args }).map(|text| text.bytes().to_vec())
+    };
+    let expected = run(Kernel::Scalar);
+    for kernel in Kernel::supported() {
+        assert_eq!(run(kernel), expected, "{kernel:?} on {}", args.escape_ascii());
+    }
+}
+
+/// Without it, the tests below could compare the scalar kernel with itself and nobody would know.
+#[test]
+fn a_vector_kernel_is_chosen_where_there_is_one() {
+    #[cfg(target_arch = "x86_64")]
+    let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vectors = cfg!(all(target_arch = "aarch64", target_endian = "little"));
+    assert_eq!(!matches!(Kernel::default(), Kernel::Scalar), has_vectors);
+}
+
+#[test]
+fn they_agree_on_every_byte_at_the_edges_of_blocks() {
+    for place in [0, 15, 16, 31, 32, 47, 48, 62, 63, 64, 126, 127, 128] {
+        for byte in 0..=u8::MAX {
+            for lead in [&b""[..], b"\\"] {
+                assert_kernels_agree(&[b"\"", &b"x".repeat(place)[..], lead, &[byte], b"\""].concat());
+            }
+        }
+    }
+}
+
+#[test]
+fn they_agree_on_rows_of_backslashes_across_blocks() {
+    for place in 0..=BLOCK {
+        for row in (1..6).chain(BLOCK - 1..BLOCK + 3) {
+            for end in ["", "\"", "\"\"", "n\"", "/\"", "u0041\""] {
+                assert_kernels_agree(format!("\"{}{}{end}", "x".repeat(place), "\\".repeat(row)).as_bytes());
+            }
+        }
+    }
+}
+
+fn fragment() -> impl Strategy<Value = Vec<u8>> {
+    let valid =
+        &["n", "é", "😀", r"\\", r#"\""#, r"\n", r"\t", r"\r", r"\/", r"\u0022", r"\ud83d", r"\ude00", r#"":"",""#];
+    prop_oneof![
+        30 => select(&valid[..]).prop_map(Vec::from),
+        10 => (0..70_usize).prop_map(|length| b"x".repeat(length)),
+        1 => prop_oneof![any::<u8>(), Just(b'\\'), Just(b'"')].prop_map(|byte| vec![byte]),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(64),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn they_agree_on_any_text(fragments in prop::collection::vec(fragment(), 0..60)) {
+        assert_kernels_agree(&[br#"{""#, &fragments.concat()[..], br#"":0}"#].concat());
+    }
+}
