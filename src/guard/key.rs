@@ -6,10 +6,7 @@ use serde_json::Value;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::limits::MAX_ARGS_BYTES;
-
-fn with_canonical<R>(args: &[u8], read: impl FnOnce(&[u8]) -> R) -> serde_json::Result<R> {
-    Ok(read(&serde_json::to_vec(&serde_json::from_slice::<Value>(args)?)?))
-}
+use crate::signature::with_canonical;
 
 /// A call's identity. It has 128 bits, because a call is refused on the strength of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

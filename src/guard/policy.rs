@@ -7,6 +7,7 @@ use super::{Digest, GuardOptions, Rule, Threshold, Thresholds, Verdict};
 use crate::{Error, Result, ToolResult, glob};
 
 const STOP_AFTER: u32 = 2;
+const HOUR: u32 = 60 * 60;
 
 /// The counts at which one rule acts; `None` is never.
 #[derive(Clone, Copy, Debug)]
@@ -19,12 +20,15 @@ impl Steps {
     fn default_for(rule: Rule) -> Self {
         let (warn, block) = match rule {
             Rule::Repeat => (3, Some(3)),
-            Rule::NoProgress => (4, Some(5)),
+            Rule::NoProgress => (4, Some(6)),
             Rule::Recurring => (8, Some(11)),
             Rule::UnchangedFailure => (4, None),
             Rule::Resend => (2, Some(2)),
-            Rule::SameAnswer => (6, Some(10)),
-            Rule::LongWait => (30 * 60, Some(2 * 60 * 60)),
+            Rule::SameAnswer => (4, Some(4)),
+            Rule::SimilarFailure => (6, Some(20)),
+            Rule::Reread => (5, Some(10)),
+            Rule::InvalidCalls => (3, Some(5)),
+            Rule::LongWait => (HOUR, Some(4 * HOUR)),
             Rule::IgnoredBlocks | Rule::MaxRounds => return Self { warn: None, block: None },
         };
         Self { warn: Some(warn), block }
@@ -34,7 +38,7 @@ impl Steps {
         let least = match rule {
             Rule::IgnoredBlocks => return Self::unless_given(rule, given, "stop_after"),
             Rule::MaxRounds => return Self::unless_given(rule, given, "max_rounds"),
-            Rule::NoProgress | Rule::LongWait | Rule::Resend => 1,
+            Rule::NoProgress | Rule::Reread | Rule::InvalidCalls | Rule::LongWait | Rule::Resend => 1,
             // These count the first sighting too, which is no repeat.
             _ => 2,
         };
@@ -109,6 +113,15 @@ impl Policy {
         let steps = self.steps[rule as usize];
         let threshold = if verdict == Verdict::Warn { steps.warn } else { steps.block };
         threshold.is_some_and(|threshold| count >= threshold)
+    }
+
+    /// The first of `counts` to have reached its threshold for `verdict`.
+    pub(super) fn first_reached<const N: usize>(
+        &self,
+        verdict: Verdict,
+        counts: [(Rule, u32); N],
+    ) -> Option<(Rule, u32)> {
+        counts.into_iter().find(|&(rule, count)| self.reached(verdict, rule, count))
     }
 }
 

@@ -68,7 +68,7 @@ rules! {
     Repeat = "repeat",
     /// Round after round shows nothing new.
     NoProgress = "no_progress",
-    /// One call keeps giving one result, whatever lies between.
+    /// One call keeps coming back to one result, though other things happen in between.
     Recurring = "recurring",
     /// One call keeps failing in one way, with only reads in between.
     UnchangedFailure = "unchanged_failure",
@@ -76,6 +76,12 @@ rules! {
     Resend = "resend",
     /// One tool gives one error or substantial result to different arguments.
     SameAnswer = "same_answer",
+    /// Different calls keep failing with an error that differs only where it quotes them.
+    SimilarFailure = "similar_failure",
+    /// Different calls keep returning only lines that the model has already seen.
+    Reread = "reread",
+    /// Round after round holds only calls to unknown tools, or with invalid arguments.
+    InvalidCalls = "invalid_calls",
     /// A poll, a sleep or a transient error goes on without change. It counts seconds.
     LongWait = "long_wait",
     /// The model goes on making refused calls. Its threshold is [`stop_after`](crate::GuardOptions::stop_after).

@@ -1,0 +1,109 @@
+//! Masks the parts of a result that change without meaning anything: timestamps, durations, process ids, addresses,
+//! and the ids of requests, chunks and messages. Every other number counts.
+//!
+//! It is one pass. `scan` skips to each number and each word ending in "id"; `shape` knows a value by its own looks,
+//! and `label` by the name before it. Neither looks back more than a few bytes, so the pass is linear.
+
+mod label;
+mod scan;
+mod shape;
+
+use std::ops::Range;
+
+/// An unlabelled UUID is taken for a request's id, but a result with more than this many is a list of things.
+const STRAY_UUIDS: usize = 2;
+/// In a shorter text, a UUID is the answer itself.
+const TEXT_AROUND_UUID: usize = 64;
+
+/// Gives `keep` the pieces of `text` between its volatile parts, and returns the number of those parts.
+pub(super) fn stable_pieces(text: &[u8], mut keep: impl FnMut(&[u8])) -> usize {
+    let mut masker = Masker { text, uuids_left: if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS } };
+    let (mut kept_from, mut masked) = (0, 0);
+    scan::candidates(text, |at| match masker.inspect(at) {
+        Found::Stable { until } => until,
+        Found::Volatile(span) => {
+            keep(&text[kept_from..span.start.max(kept_from)]);
+            (kept_from, masked) = (span.end, masked + 1);
+            span.end
+        }
+    });
+    keep(&text[kept_from..]);
+    masked
+}
+
+enum Found {
+    Volatile(Range<usize>),
+    Stable { until: usize },
+}
+
+struct Masker<'a> {
+    text: &'a [u8],
+    uuids_left: usize,
+}
+
+impl Masker<'_> {
+    #[inline]
+    fn inspect(&mut self, at: usize) -> Found {
+        let text = self.text;
+        if !text[at].is_ascii_digit() {
+            return label::id_after(text, at + 1).map_or(Found::Stable { until: at }, Found::Volatile);
+        }
+        let digits_end = skip(text, at, |byte| byte.is_ascii_digit());
+        if !starts_word(text, at) {
+            return self.inspect_word(at);
+        }
+        if let Some(end) = shape::of_number(text, at, digits_end) {
+            return Found::Volatile(at..end);
+        }
+        let next = byte_at(text, digits_end);
+        if next.is_ascii_alphabetic() || (next == b'-' && digits_end - at == 8) {
+            return self.inspect_word(at);
+        }
+        if label::names_volatile_number(text, at, digits_end) {
+            return Found::Volatile(at..shape::fraction_end(text, digits_end));
+        }
+        Found::Stable { until: digits_end }
+    }
+
+    /// Looks at a word of letters and digits, whose first digit is at `at`.
+    fn inspect_word(&mut self, at: usize) -> Found {
+        let text = self.text;
+        let word = skip_back(text, at, 16, is_word)..skip(text, at, is_word);
+        match shape::uuid_around(text, word.clone()) {
+            Some(uuid) if self.uuids_left > 0 => {
+                self.uuids_left -= 1;
+                Found::Volatile(uuid)
+            }
+            Some(uuid) => Found::Stable { until: uuid.end },
+            None if shape::is_volatile_word(text, word.clone()) => Found::Volatile(word),
+            None => Found::Stable { until: word.end },
+        }
+    }
+}
+
+/// Whether a word begins at `at`. The `n` of a newline that was escaped for JSON is no part of the next word.
+fn starts_word(text: &[u8], at: usize) -> bool {
+    match text[..at] {
+        [.., b'\\', b'n' | b'r' | b't'] | [] => true,
+        [.., byte] => !is_word(byte),
+    }
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The byte at `at`, or zero past the end.
+fn byte_at(text: &[u8], at: usize) -> u8 {
+    text.get(at).copied().unwrap_or(0)
+}
+
+/// The end of the run of bytes from `start` that pass `test`.
+fn skip(text: &[u8], start: usize, test: impl Fn(u8) -> bool) -> usize {
+    start + text[start..].iter().take_while(|&&byte| test(byte)).count()
+}
+
+/// The start of the run of at most `most` bytes before `end` that pass `test`.
+fn skip_back(text: &[u8], end: usize, most: usize, test: impl Fn(u8) -> bool) -> usize {
+    end - text[..end].iter().rev().take(most).take_while(|&&byte| test(byte)).count()
+}
