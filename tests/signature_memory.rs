@@ -41,7 +41,7 @@ fn a_warm_thread_allocates_nothing() {
         String::new(),
         r#"{"b": [1.5e3, {"é": null, "\u00e9": "\ud83d\ude00\/"}], "a": "x\ny"}"#.to_owned(),
         reversed_keys(5000),
-        format!("\"{}\"", "x".repeat(256 << 10)),
+        format!("\"{}\"", "x".repeat(400_000)),
     ];
     let padded = texts.clone().map(|text| text + " ");
     let allocations_in_a_pass = || {

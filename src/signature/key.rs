@@ -37,9 +37,9 @@ fn rank_decoded(key: &[u8]) -> u64 {
 pub(super) fn compare(a: &[u8], b: &[u8]) -> Ordering {
     let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (Some(left), Some(right)) = (a.get(shared), b.get(shared)) else { return a.len().cmp(&b.len()) };
-    // Bytes sort as units do, unless they belong to an escape or to a character beyond ASCII.
-    let plain = |byte: &u8| byte.is_ascii() && *byte != b'\\';
-    if plain(right) && a[shared.saturating_sub(escape::LONGEST - 1)..=shared].iter().all(plain) {
+    // Bytes sort as units do, except in an escape, and that U+E000 to U+FFFF (led by 0xEE or 0xEF) follow surrogates.
+    let near_escape = *right == b'\\' || a[shared.saturating_sub(escape::LONGEST - 1)..=shared].contains(&b'\\');
+    if !near_escape && *left.min(right) < 0xEE {
         return left.cmp(right);
     }
     units(a).cmp(units(b))

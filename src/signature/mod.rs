@@ -2,6 +2,7 @@
 //!
 //! [`parser`] reads the text once and writes each token in its canonical spelling to a draft, with [`kernel`] copying
 //! strings a block at a time. [`order`] notes where object members belong, and moves them at most once, at the end.
+//! [`job`] puts those steps together, in buffers from [`scratch`].
 
 mod compare;
 mod escape;

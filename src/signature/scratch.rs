@@ -6,7 +6,7 @@ use super::kernel::Kernel;
 use super::order::Order;
 
 /// Buffers grown past this are freed after the call, so that one huge call does not pin its memory.
-/// It keeps those for 256 KiB of text.
+/// It keeps those for 400 KB of text.
 const MAX_KEPT_DRAFT_BYTES: usize = 2 << 20;
 
 thread_local! {

@@ -34,7 +34,8 @@ impl<V: Vector> Scan for V {
         let mut maybe_non_ascii = false;
         loop {
             let (quotes, backslashes) = (self.equal(block, b'"'), self.equal(block, b'\\'));
-            let letters = self.either(self.equal(block, b'n'), self.equal(block, b't'));
+            let letters =
+                self.either(self.equal(block, b'n'), self.either(self.equal(block, b'r'), self.equal(block, b't')));
             let canonical_if_escaped = self.mask(self.either(self.either(quotes, backslashes), letters));
             let non_ascii = self.mask(self.less(block, 0));
             let ends_unless_escaped = self.mask(self.either(quotes, self.less(block, 0x20))) & !non_ascii;

@@ -26,7 +26,7 @@ pub(super) struct Run {
 /// One way to scan strings.
 pub(super) trait Scan: Copy {
     /// Copies string content from `start` up to its closing quote, a control character, the end of the text, or an
-    /// escape other than `\"`, `\\`, `\n` and `\t`. It may write up to a block more than it says.
+    /// escape other than `\"`, `\\`, `\n`, `\r` and `\t`. It may write up to a block more than it says.
     fn copy_run(self, text: Text<'_>, start: usize, to: &mut [u8]) -> Run;
 }
 
@@ -95,7 +95,7 @@ impl Scan for Scalar {
         let mut end = start;
         loop {
             end += match text.byte(end) {
-                b'\\' if matches!(text.byte(end + 1), b'"' | b'\\' | b'n' | b't') => 2,
+                b'\\' if matches!(text.byte(end + 1), b'"' | b'\\' | b'n' | b'r' | b't') => 2,
                 b'\\' | b'"' | ..b' ' => break,
                 _ => 1,
             };
