@@ -25,6 +25,7 @@
 mod call;
 mod context;
 mod error;
+mod ffi;
 mod glob;
 mod guard;
 mod invocation;

@@ -29,3 +29,7 @@ pub(crate) fn check(size: usize, limit: usize, what: &str) -> Result<()> {
     }
     Ok(())
 }
+
+pub(crate) fn check_round_calls(count: usize) -> Result<()> {
+    check(count, MAX_ROUND_CALLS, "calls in a round")
+}

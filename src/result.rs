@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
+const PLAIN_TEXT: &str = "text/plain";
+
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,11 +55,14 @@ impl Part {
 
     /// A `text/plain` part.
     pub fn text(text: impl AsRef<[u8]>) -> Self {
-        Self::new(text, "text/plain")
+        Self::new(text, PLAIN_TEXT)
     }
 
     /// Whether a model reads this part as text: `text/*`, JSON and XML.
     pub fn is_text(&self) -> bool {
+        if self.media_type == PLAIN_TEXT {
+            return true;
+        }
         let essence = self.media_type.split(';').next().unwrap_or_default().trim();
         let (kind, subtype) = essence.split_once('/').unwrap_or_default();
         let syntax = subtype.rsplit('+').next().unwrap_or_default();
@@ -192,9 +197,13 @@ impl ToolResult {
         self.metadata.as_ref().map_or(Ok(()), Metadata::check)
     }
 
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.parts.iter().filter(|part| part.is_text()).map(|part| &*part.data)
+    }
+
     /// The text parts, a line apart, with invalid UTF-8 replaced.
     pub fn text(&self) -> Cow<'_, str> {
-        let mut texts = self.parts.iter().filter(|part| part.is_text()).map(|part| String::from_utf8_lossy(&part.data));
+        let mut texts = self.texts().map(String::from_utf8_lossy);
         let mut joined = texts.next().unwrap_or_default();
         for text in texts {
             joined.to_mut().extend(["\n", &text]);

@@ -203,7 +203,7 @@ impl State {
 
     fn keep_last_result(&mut self, call: &Ended<'_>, succeeded: bool) {
         self.last_result.clear();
-        for text in call.texts().take_while(|_| succeeded) {
+        for text in call.result.texts().take_while(|_| succeeded) {
             let room = LAST_RESULT_BYTES - self.last_result.len();
             self.last_result.extend_from_slice(&text[..text.len().min(room)]);
         }

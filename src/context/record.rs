@@ -78,20 +78,12 @@ impl Ended<'_> {
             effect: self.effect,
             status: self.result.status,
             digest: self.digest.hash,
-            excerpt: excerpt(self.first_text(), excerpt_bytes),
+            excerpt: excerpt(self.result.texts().find(|text| !text.is_empty()).unwrap_or_default(), excerpt_bytes),
             time_ms: self.time_ms,
             duration: whole_micros(self.result.duration.unwrap_or_default()),
             from_cache: self.result.from_cache,
             metadata: self.result.metadata.clone(),
         }
-    }
-
-    pub(super) fn texts(&self) -> impl Iterator<Item = &[u8]> {
-        self.result.parts.iter().filter(|part| part.is_text()).map(|part| &*part.data)
-    }
-
-    fn first_text(&self) -> &[u8] {
-        self.texts().find(|text| !text.is_empty()).unwrap_or_default()
     }
 }
 

@@ -61,8 +61,8 @@ impl Source for HostRun {
 /// A started call, as its tool or source sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Job<'round> {
-    pub(crate) round: &'round Round,
-    pub(crate) index: usize,
+    pub(super) round: &'round Round,
+    pub(super) index: usize,
 }
 
 impl<'round> Job<'round> {
@@ -103,7 +103,11 @@ impl<'round> Job<'round> {
 
     /// Runs child calls under the round's view. See [`Round::plan_children`].
     pub fn dispatch_children(&self, calls: &[Call<'_>]) -> Result<Outcome> {
-        Ok(self.round.plan_children(self.index, calls)?.run().into_outcome())
+        Ok(self.plan_children(calls)?.run().into_outcome())
+    }
+
+    pub(crate) fn plan_children(&self, calls: &[Call<'_>]) -> Result<Round> {
+        self.round.plan_children(self.index, calls)
     }
 }
 

@@ -19,7 +19,7 @@ pub use options::{Cancel, RoundOptions};
 pub use plan::{Batch, Decision, PlannedCall, Refusal};
 
 use crate::context::busy;
-use crate::limits::{self, MAX_CHILD_DEPTH, MAX_ROUND_CALLS};
+use crate::limits::{self, MAX_CHILD_DEPTH};
 use crate::{Call, Context, InvocationId, Result, Ruling, Verdict, View};
 use examine::Examiner;
 use options::Clock;
@@ -70,7 +70,7 @@ impl Round {
     ) -> Result<Self> {
         let depth = parent.as_ref().map_or(0, |parent| parent.depth + 1);
         limits::check(depth, MAX_CHILD_DEPTH, "generations of child calls")?;
-        limits::check(calls.len(), MAX_ROUND_CALLS, "calls in a round")?;
+        limits::check_round_calls(calls.len())?;
         let lease = Lease::take(context, parent.is_some())?;
 
         let clock = Clock::start(options.time_ms);

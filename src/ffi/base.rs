@@ -1,0 +1,69 @@
+//! Strings and versions
+
+use std::ffi::c_char;
+
+use super::convert::array;
+use crate::{Error, Result};
+
+/// Borrowed bytes, with no NUL at the end. {NULL, 0} is empty. Names and other text are UTF-8; a call's arguments and
+/// a result's content may be any bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct sig_str {
+    pub ptr: *const c_char,
+    pub len: usize,
+}
+
+impl sig_str {
+    /// Points at `data`, which whoever holds this must keep alive. C never gets NULL, so that it may print it.
+    pub(super) fn of(data: &(impl AsRef<[u8]> + ?Sized)) -> Self {
+        match data.as_ref() {
+            [] => Self::default(),
+            data => Self { ptr: data.as_ptr().cast(), len: data.len() },
+        }
+    }
+
+    pub(super) fn of_optional(data: Option<&(impl AsRef<[u8]> + ?Sized)>) -> Self {
+        data.map(Self::of).unwrap_or_default()
+    }
+
+    /// The bytes of a string that C passed in.
+    #[inline]
+    pub(super) fn bytes(&self, name: &str) -> Result<&[u8]> {
+        // SAFETY: only strings from C are read, and C lends them for the whole call.
+        unsafe { array(self.ptr.cast(), self.len, name) }
+    }
+
+    #[inline]
+    pub(super) fn text(&self, name: &str) -> Result<&str> {
+        str::from_utf8(self.bytes(name)?).map_err(|cause| Error::invalid(format!("{name} is not UTF-8: {cause}")))
+    }
+
+    pub(super) fn string(&self, name: &str) -> Result<String> {
+        self.text(name).map(str::to_owned)
+    }
+}
+
+impl Default for sig_str {
+    fn default() -> Self {
+        Self { ptr: c"".as_ptr(), len: 0 }
+    }
+}
+
+/// Turns a threshold off.
+pub const LIBSIG_OFF: u32 = 0xFFFF_FFFF;
+
+/// Rises with each release that adds to this header.
+pub const LIBSIG_ABI_VERSION: u32 = 1;
+
+/// The library's LIBSIG_ABI_VERSION. It serves any program built with a header whose version is not higher.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_abi_version() -> u32 {
+    LIBSIG_ABI_VERSION
+}
+
+/// The library's LIBSIG_VERSION, such as "1.2.3". It lives for good.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

@@ -1,0 +1,155 @@
+//! Provider formats
+
+use std::mem::MaybeUninit;
+
+use super::base::{LIBSIG_OFF, sig_str};
+use super::boundary::boundary;
+use super::call::sig_call;
+use super::convert::{Frozen, Growable, first_or_null, give, read_or_default, required};
+use super::error::{sig_error, sig_status};
+use super::owned::{sig_list, sig_text};
+use super::round::sig_round;
+use super::view::sig_view;
+use crate::{Call, Format, Omitted, RenderOptions};
+
+/// The JSON in which a provider's API speaks of tools. There is no default. docs/providers.md has the details.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct sig_format(pub i32);
+/// OpenAI's Chat Completions, and the servers that copy it.
+pub const LIBSIG_FORMAT_OPENAI_CHAT: sig_format = sig_format(1);
+pub const LIBSIG_FORMAT_OPENAI_RESPONSES: sig_format = sig_format(2);
+pub const LIBSIG_FORMAT_ANTHROPIC: sig_format = sig_format(3);
+pub const LIBSIG_FORMAT_GEMINI: sig_format = sig_format(4);
+/// The Model Context Protocol, as a server speaks it. A client uses sig_mcp_tools and sig_mcp_parse_result.
+pub const LIBSIG_FORMAT_MCP: sig_format = sig_format(5);
+
+enumeration!(sig_format <=> Format {
+    LIBSIG_FORMAT_OPENAI_CHAT: OpenAiChat,
+    LIBSIG_FORMAT_OPENAI_RESPONSES: OpenAiResponses,
+    LIBSIG_FORMAT_ANTHROPIC: Anthropic,
+    LIBSIG_FORMAT_GEMINI: Gemini,
+    LIBSIG_FORMAT_MCP: Mcp,
+});
+
+/// Overrides a provider's limits: 0 is the provider's own, and LIBSIG_OFF is none.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_render_options {
+    pub struct_size: usize,
+    pub max_tools: u32,
+    pub max_name_length: u32,
+}
+
+/// A tool that was left out of a rendered list, because the provider would have rejected the whole request.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_omitted {
+    pub struct_size: usize,
+    pub tool: sig_str,
+    pub reason: sig_str,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
+unsafe impl Growable for sig_render_options {}
+// SAFETY: as above.
+unsafe impl Growable for sig_omitted {}
+
+/// Renders a view's tools as the value of a request's "tools" field, or for MCP as a tools/list result. The same tools
+/// always give the same bytes. Read `out_omitted` with sig_list_omitted. `options` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sig_format_render_tools(
+    format: sig_format,
+    view: *const sig_view,
+    options: *const sig_render_options,
+    out_json: Option<&mut MaybeUninit<*mut sig_text>>,
+    out_omitted: Option<&mut MaybeUninit<*mut sig_list>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        // SAFETY: the header's contract covers both pointers.
+        let (view, given) =
+            unsafe { (required(sig_view::borrow(view), "view")?, read_or_default(options, "options")?) };
+        let (out_json, out_omitted) = (required(out_json, "out_json")?, required(out_omitted, "out_omitted")?);
+        let options =
+            RenderOptions { max_tools: limit(given.max_tools), max_name_length: limit(given.max_name_length) };
+        let rendered = Format::try_from(format)?.render_tools(&view, &options);
+        give(out_json, sig_text::new(rendered.json));
+        give(out_omitted, sig_list::new(rendered.omitted));
+        Ok(())
+    })
+}
+
+fn limit(given: u32) -> Option<usize> {
+    match given {
+        0 => None,
+        LIBSIG_OFF => Some(usize::MAX),
+        limit => Some(limit as usize),
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sig_list_omitted(
+    list: Option<&sig_list>,
+    index: usize,
+    out: *mut sig_omitted,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    let show = |omitted: &Omitted| sig_omitted {
+        tool: sig_str::of(&omitted.tool),
+        reason: sig_str::of(&omitted.reason),
+        ..sig_omitted::sized()
+    };
+    // SAFETY: the header's contract covers the pointer.
+    boundary(error, || unsafe { sig_list::show(list, index, "omitted tools", out, show) })
+}
+
+type ListedCalls = (Frozen<Vec<sig_call>>, Vec<Call<'static>>);
+
+/// Reads the calls of one model response, with their argument text untouched. `json` is a whole response, one message,
+/// its list of blocks, items or parts, or one of those; for MCP, a tools/call request or its params. An API error or
+/// JSON of another shape is LIBSIG_ERROR_FORMAT. Read the list with sig_list_calls.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_format_parse_calls(
+    format: sig_format,
+    json: sig_str,
+    out: Option<&mut MaybeUninit<*mut sig_list>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        let calls = Format::try_from(format)?.parse_calls(json.bytes("json")?)?;
+        let listed: ListedCalls = (Frozen(calls.iter().map(sig_call::of).collect()), calls);
+        give(required(out, "out")?, sig_list::holding(listed.1.len(), listed));
+        Ok(())
+    })
+}
+
+/// All sig_list_count calls of a list, as an array that is ready to dispatch.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_list_calls(
+    list: Option<&sig_list>,
+    out: Option<&mut MaybeUninit<*const sig_call>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        let (Frozen(calls), _) = sig_list::contents::<ListedCalls>(list, "calls")?;
+        required(out, "out")?.write(first_or_null(calls));
+        Ok(())
+    })
+}
+
+/// Renders the JSON array of messages or items to append after the model's own turn: one result for each call of a
+/// finished round, and then the notice. For MCP it holds one tools/call result for each call.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_format_render_results(
+    format: sig_format,
+    round: Option<&sig_round>,
+    out: Option<&mut MaybeUninit<*mut sig_text>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        let json = Format::try_from(format)?.render_results(required(round, "round")?.outcome()?);
+        give(required(out, "out")?, sig_text::new(json));
+        Ok(())
+    })
+}

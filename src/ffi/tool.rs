@@ -1,0 +1,256 @@
+//! Tools and sources
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::OnceLock;
+
+use hashbrown::HashMap;
+
+use super::base::sig_str;
+use super::call::sig_effect;
+use super::convert::{Flag, Growable, first_or_null, strings};
+use super::invocation::sig_invocation;
+use crate::registry::Handler;
+use crate::round::runner;
+use crate::{Access, BatchError, Declaration, HostRun, Job, Result, Source};
+
+/// The permission that a tool needs. A view's sig_mode grants it.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct sig_access(pub i32);
+pub const LIBSIG_ACCESS_OPEN: sig_access = sig_access(0);
+pub const LIBSIG_ACCESS_READ: sig_access = sig_access(1);
+pub const LIBSIG_ACCESS_WRITE: sig_access = sig_access(2);
+pub const LIBSIG_ACCESS_ADMIN: sig_access = sig_access(3);
+
+enumeration!(sig_access <=> Access {
+    LIBSIG_ACCESS_OPEN: Open,
+    LIBSIG_ACCESS_READ: Read,
+    LIBSIG_ACCESS_WRITE: Write,
+    LIBSIG_ACCESS_ADMIN: Admin,
+});
+
+/// A tool as the model sees it, and what libsig needs to know to plan its calls.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_declaration {
+    pub struct_size: usize,
+    /// Unique within a registry.
+    pub name: sig_str,
+    pub description: sig_str,
+    /// The JSON Schema of its arguments, kept byte for byte. Empty means any object.
+    pub schema: sig_str,
+    pub effect: sig_effect,
+    pub access: sig_access,
+    /// Running it twice equals running it once.
+    pub idempotent: Flag,
+    /// Its input is text, not JSON.
+    pub freeform: Flag,
+    /// JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
+    pub ignored_arguments: *const sig_str,
+    pub ignored_argument_count: usize,
+}
+
+/// A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
+/// callback that got it returns. The section on jobs has its functions.
+pub struct sig_job<'a> {
+    pub(super) job: Job<'a>,
+    pub(super) invocation: sig_invocation,
+    pub(super) batch_failure: &'a OnceLock<String>,
+}
+
+/// A tool's code. A callback may call back into the library, and must not throw or longjmp.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_tool_vtable {
+    pub struct_size: usize,
+    /// Runs one call and completes its job. It may run on several threads at once, and within itself.
+    /// It may be NULL for a host that runs its tools itself; dispatch then refuses their calls.
+    pub invoke: Option<unsafe extern "C" fn(user: *mut c_void, job: *const sig_job)>,
+    /// Optional. It runs exactly once, after the registry and the last view or round that uses the tool have let go,
+    /// on whichever thread lets go last.
+    pub deinit: Option<unsafe extern "C" fn(user: *mut c_void)>,
+}
+
+/// A single tool.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_tool {
+    pub struct_size: usize,
+    pub declaration: *const sig_declaration,
+    /// Passed to the callbacks.
+    pub user: *mut c_void,
+    /// NULL is a vtable without callbacks.
+    pub vtable: *const sig_tool_vtable,
+}
+
+/// A source's code. The rules of sig_tool_vtable hold here too.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_source_vtable {
+    pub struct_size: usize,
+    /// Completes each job, in order if sig_job_is_ordered, or fails the batch. It gets all the source's calls of a
+    /// wave, or its consecutive barrier calls. It may run on several threads at once, and within itself, so a
+    /// single-threaded runtime must serialise itself.
+    pub invoke_batch: Option<unsafe extern "C" fn(user: *mut c_void, jobs: *const *const sig_job, count: usize)>,
+    /// Runs exactly once for the whole source, on whichever thread lets go last.
+    pub deinit: Option<unsafe extern "C" fn(user: *mut c_void)>,
+}
+
+/// Many tools that take their calls in batches, such as those of an MCP server or a script runtime.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_source {
+    pub struct_size: usize,
+    /// Unique among a registry's sources.
+    pub name: sig_str,
+    pub declarations: *const sig_declaration,
+    pub declaration_count: usize,
+    /// Passed to the callbacks.
+    pub user: *mut c_void,
+    /// NULL is a vtable without callbacks.
+    pub vtable: *const sig_source_vtable,
+}
+
+/// Who serves a tool.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct sig_handler {
+    pub struct_size: usize,
+    /// The name of the tool's source, or empty for a single tool.
+    pub source: sig_str,
+    /// The pointer that the tool or source was registered with.
+    pub user: *mut c_void,
+}
+
+// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers, raw pointers and optional functions.
+unsafe impl Growable for sig_declaration {}
+// SAFETY: as above.
+unsafe impl Growable for sig_tool_vtable {}
+// SAFETY: as above.
+unsafe impl Growable for sig_tool {}
+// SAFETY: as above.
+unsafe impl Growable for sig_source_vtable {}
+// SAFETY: as above.
+unsafe impl Growable for sig_source {}
+// SAFETY: as above.
+unsafe impl Growable for sig_handler {}
+
+impl sig_declaration {
+    /// `declaration`, with its ignored arguments in C's layout.
+    pub(super) fn of(declaration: &Declaration, ignored: &[sig_str]) -> Self {
+        Self {
+            name: sig_str::of(&declaration.name),
+            description: sig_str::of(&declaration.description),
+            schema: sig_str::of(&declaration.schema),
+            effect: declaration.effect.into(),
+            access: declaration.access.into(),
+            idempotent: declaration.idempotent.into(),
+            freeform: declaration.freeform.into(),
+            ignored_arguments: first_or_null(ignored),
+            ignored_argument_count: ignored.len(),
+            ..Self::sized()
+        }
+    }
+
+    /// # Safety
+    /// It came from C, in this call.
+    pub(super) unsafe fn to_rust(self) -> Result<Declaration> {
+        Ok(Declaration {
+            name: self.name.string("name")?,
+            description: self.description.string("description")?,
+            schema: self.schema.string("schema")?,
+            effect: self.effect.try_into()?,
+            idempotent: self.idempotent.get(),
+            access: self.access.try_into()?,
+            freeform: self.freeform.get(),
+            // SAFETY: C lends the array for the call.
+            ignored_arguments: unsafe {
+                strings(self.ignored_arguments, self.ignored_argument_count, "ignored_arguments")
+            }?,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Vtable {
+    Tool(sig_tool_vtable),
+    Source(sig_source_vtable),
+}
+
+/// A tool or source that is written in C, and what C may borrow of it.
+pub(super) struct Foreign {
+    vtable: Vtable,
+    pub(super) handler: sig_handler,
+    _source_name: String,
+    /// The ignored arguments of each tool that has any, and the same in C's layout.
+    ignored: HashMap<String, (Vec<String>, Vec<sig_str>)>,
+    /// Set once the registration has succeeded; until then the user pointer stays with its caller.
+    owns_user: bool,
+}
+
+// SAFETY: the header says that callbacks run on any thread. The other pointers are to this value's own, fixed strings.
+unsafe impl Send for Foreign {}
+// SAFETY: as above.
+unsafe impl Sync for Foreign {}
+
+impl Foreign {
+    pub(super) fn new(vtable: Vtable, user: *mut c_void, source_name: String, declarations: &[Declaration]) -> Self {
+        let ignored = declarations.iter().filter(|tool| !tool.ignored_arguments.is_empty()).map(|tool| {
+            let pointers = tool.ignored_arguments.clone();
+            let layout = pointers.iter().map(sig_str::of).collect();
+            (tool.name.clone(), (pointers, layout))
+        });
+        let handler = sig_handler { source: sig_str::of(&source_name), user, ..sig_handler::sized() };
+        Self { vtable, handler, _source_name: source_name, ignored: ignored.collect(), owns_user: false }
+    }
+
+    pub(super) fn into_owner(mut self) -> Self {
+        self.owns_user = true;
+        self
+    }
+
+    pub(super) fn behind(handler: &Handler) -> &Self {
+        (runner(handler) as &dyn Any).downcast_ref().expect("a registry made in C holds only handlers made in C")
+    }
+
+    pub(super) fn ignored_arguments(&self, tool: &str) -> &[sig_str] {
+        self.ignored.get(tool).map_or(&[], |(_, layout)| layout)
+    }
+}
+
+impl Source for Foreign {
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
+        let failure = OnceLock::new();
+        let wrap = |index: usize| {
+            let job = jobs[index];
+            sig_job { job, invocation: sig_invocation::of(job.invocation()), batch_failure: &failure }
+        };
+        match self.vtable {
+            Vtable::Tool(sig_tool_vtable { invoke: Some(invoke), .. }) => {
+                // SAFETY: the host registered this function for this pointer, and the job outlives the callback.
+                (0..jobs.len()).for_each(|index| unsafe { invoke(self.handler.user, &wrap(index)) });
+            }
+            Vtable::Source(sig_source_vtable { invoke_batch: Some(invoke_batch), .. }) => {
+                let jobs: Vec<_> = (0..jobs.len()).map(wrap).collect();
+                let pointers: Vec<_> = jobs.iter().map(ptr::from_ref).collect();
+                // SAFETY: as above.
+                unsafe { invoke_batch(self.handler.user, pointers.as_ptr(), pointers.len()) };
+            }
+            _ => return HostRun.invoke_batch(jobs),
+        }
+        failure.into_inner().map_or(Ok(()), |message| Err(message.into()))
+    }
+}
+
+impl Drop for Foreign {
+    fn drop(&mut self) {
+        let (Vtable::Tool(sig_tool_vtable { deinit, .. }) | Vtable::Source(sig_source_vtable { deinit, .. })) =
+            self.vtable;
+        if let Some(deinit) = deinit.filter(|_| self.owns_user) {
+            // SAFETY: the host registered this function for this pointer, and a value is dropped once.
+            unsafe { deinit(self.handler.user) };
+        }
+    }
+}
