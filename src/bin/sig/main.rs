@@ -1,76 +1,69 @@
 //! The `sig` command: signatures, and audits of agents' logs.
+//!
+//! An audit flows one way: [`read`] turns a log into [`event`]s, [`replay`] takes them through the library's rounds,
+//! [`run`] keeps what came of each call, and [`report`] shows it.
 
+mod audit;
 mod event;
 mod fault;
+mod inputs;
+mod options;
+mod printable;
 mod read;
+mod recent;
+mod replay;
+mod report;
+mod run;
+mod tools;
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anstyle::AnsiColor;
+use anyhow::Context as _;
 use clap::Parser;
-use serde_json::{Value, json};
-use sig::{Context, Decision, RoundOptions, Status, ToolResult, Verdict};
 
-use event::Event;
-use fault::Result;
+use options::Command;
 
-#[derive(Parser)]
-enum Command {
-    /// Replay traces through the loop guard
-    Audit {
-        /// Print one line of JSON for each run
-        #[arg(long, required = true)]
-        json: bool,
-        paths: Vec<PathBuf>,
-    },
-}
+const EXIT_REFUSED: u8 = 1;
+const EXIT_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    let Command::Audit { paths, .. } = Command::parse();
-    let statuses = paths.iter().map(|path| match audit(path) {
-        Ok(refused) => refused.into(),
-        Err(fault) => {
-            eprintln!("error: {}", fault.in_file(path.display()));
-            2
-        }
-    });
-    statuses.max().unwrap_or(0).into()
+    let status = match Command::parse() {
+        Command::Hash { tool, args } => hash(&tool, &args),
+        Command::Audit(options) => audit::run(&options),
+    };
+    ExitCode::from(status.unwrap_or_else(|error| {
+        complain(&format!("{error:#}"));
+        EXIT_ERROR
+    }))
 }
 
-fn audit(path: &Path) -> Result<bool> {
-    let context = Context::default();
-    let (mut calls, mut results, mut time_ms, mut stopped, mut refused) = (0, 0, 0, false, false);
-    let mut verdicts: Vec<Value> = Vec::new();
-    read::trace::read(&mut read::values::Values::new(File::open(path)?, true), &mut |event| {
-        match event {
-            Event::User => {
-                context.note_user_message();
-                stopped = false;
-            }
-            Event::Compaction => context.note_compaction(),
-            Event::Round(logged) => {
-                time_ms = logged.time_ms.unwrap_or(time_ms);
-                let round = context.plan(None, &logged.calls, &RoundOptions::default().at(time_ms))?;
-                for (index, result) in logged.results.into_iter().enumerate() {
-                    results += usize::from(result.is_some());
-                    if matches!(round.calls()[index].decision, Decision::Run { .. }) {
-                        round.complete(index, result.unwrap_or_else(|| ToolResult::new(Status::OutcomeUnknown, "")))?;
-                    }
-                }
-                for it in round.finish().rulings() {
-                    if !stopped {
-                        let (call, message) = (calls + it.call, &it.message);
-                        verdicts.push(json!({"call": call, "action": it.verdict, "rule": it.rule, "message": message}));
-                    }
-                    stopped |= it.verdict == Verdict::Stop;
-                    refused |= it.verdict >= Verdict::Block;
-                }
-                calls += logged.calls.len();
-            }
-        }
-        Ok(())
-    })?;
-    println!("{}", json!({"file": path.to_string_lossy(), "calls": calls, "results": results, "verdicts": verdicts}));
-    Ok(refused)
+fn hash(tool: &str, args: &OsStr) -> anyhow::Result<u8> {
+    let signature = sig::signature(tool, args.as_encoded_bytes()).context("the arguments have no signature")?;
+    unless_closed(writeln!(io::stdout(), "{signature:016x}"))?;
+    Ok(0)
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn unless_closed(written: io::Result<()>) -> anyhow::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write the output"),
+    }
+}
+
+fn complain(message: &str) {
+    say("error", AnsiColor::Red, message);
+}
+
+fn warn(message: &str) {
+    say("warning", AnsiColor::Yellow, message);
+}
+
+fn say(label: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    // If standard error is closed too, there is no one left to tell.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable::line(message));
 }

@@ -21,23 +21,31 @@ impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = <&RawValue>::deserialize(deserializer)?;
         if json.get().starts_with('"') {
-            return json.deserialize_bytes(Content).map_err(de::Error::custom);
+            return Content::deserialize(json).map(|content| content.0).map_err(de::Error::custom);
         }
         // One spelling, so that a pretty-printed file gives the answers of a compact one.
         Ok(Self(sig::canonical(json.get()).unwrap_or_else(|_| json.get().to_owned()).into_bytes()))
     }
 }
 
-struct Content;
+/// A string's content. Any other value is an error.
+#[derive(Default)]
+pub struct Content(pub Text);
+
+impl<'de> Deserialize<'de> for Content {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(Self::default())
+    }
+}
 
 impl Visitor<'_> for Content {
-    type Value = Text;
+    type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("a string")
     }
 
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Text, E> {
-        Ok(Text(bytes.to_vec()))
+    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(Text(bytes.to_vec())))
     }
 }

@@ -1,13 +1,14 @@
 //! libsig's own trace format: one call or event to a line.
 
 use serde::Deserialize;
-use sig::limits::MAX_ROUND_CALLS;
 use sig::{Call, Effect, Status, ToolResult};
 
+use super::json::Object;
 use super::text::Text;
 use super::values::Values;
-use crate::event::{Event, Round};
+use crate::event::{Event, Origin, Round};
 use crate::fault::{Fault, Result};
+use crate::replay::Replays;
 
 #[derive(Deserialize)]
 #[serde(expecting = "a call or an event")]
@@ -31,30 +32,38 @@ enum Marker {
     Compact,
 }
 
-pub fn read(values: &mut Values<'_>, emit: &mut dyn FnMut(Event) -> Result<()>) -> Result<()> {
+pub fn recognises(record: &Object<'_>) -> bool {
+    let is_call = record.get("tool").is_string() && !record.has("role");
+    is_call || matches!(record.word("event"), "user" | "compact")
+}
+
+pub fn not_a_line() -> Fault {
+    Fault::new(r#"a line of a trace needs "tool" or "event""#)
+}
+
+pub fn read(values: &mut Values<'_>, replays: &mut Replays<'_>, origin: Origin) -> Result<()> {
+    let mut replay = replays.start(origin)?;
     let mut round = Round::default();
     let mut turn = None;
     while let Some((mut line, number)) = values.next::<Line>()? {
-        let goes_on = line.event.is_none() && line.turn.is_some() && line.turn == turn;
-        if !goes_on && !round.calls.is_empty() {
-            emit(Event::Round(std::mem::take(&mut round)))?;
+        if line.event.is_some() || line.turn.is_none() || line.turn != turn {
+            replay.play(Event::Round(std::mem::take(&mut round)))?;
         }
         turn = line.turn.take();
         match line.event {
-            Some(Marker::User) => emit(Event::User)?,
-            Some(Marker::Compact) => emit(Event::Compaction)?,
+            Some(Marker::User) => replay.play(Event::User)?,
+            Some(Marker::Compact) => replay.play(Event::Compaction)?,
             None => add_call(&mut round, line).map_err(|fault| fault.at(number))?,
         }
     }
-    if round.calls.is_empty() { Ok(()) } else { emit(Event::Round(round)) }
+    replay.play(Event::Round(round))?;
+    replays.finish(replay);
+    Ok(())
 }
 
 fn add_call(round: &mut Round, line: Line) -> Result<()> {
-    if round.calls.len() == MAX_ROUND_CALLS {
-        return Err(Fault::new(format!("one turn is over the limit of {MAX_ROUND_CALLS} calls")));
-    }
     let mut call = Call::default();
-    call.tool = line.tool.ok_or_else(|| Fault::new(r#"a line of a trace needs "tool" or "event""#))?.into();
+    call.tool = line.tool.ok_or_else(not_a_line)?.into();
     call.args = line.args.unwrap_or_default().0.into();
     call.effect = line.effect;
     let status = match (line.transient, line.is_error) {
@@ -62,12 +71,10 @@ fn add_call(round: &mut Round, line: Line) -> Result<()> {
         (_, Some(true)) => Status::Error,
         _ => Status::Ok,
     };
-    let result = line.result.map(|text| ToolResult::new(status, text.0));
-    round.results.push(match line.state {
-        Some(state) => result.map(|result| result.with_state(state.0)),
-        None => result,
-    });
-    round.calls.push(call);
+    let mut result = line.result.map(|text| ToolResult::new(status, text.0));
+    if let Some(state) = line.state {
+        result = result.map(|result| result.with_state(state.0));
+    }
     round.time_ms = round.time_ms.or(line.time_ms.map(|time| time as u64));
-    Ok(())
+    round.push(call, result)
 }

@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
+use super::line_breaks;
 use crate::fault::{Fault, Result};
 
 /// One value is held in memory whole.
@@ -18,6 +18,7 @@ enum Place {
     FirstElement,
     Element,
     Separator,
+    Closed,
 }
 
 pub struct Values<'a> {
@@ -37,7 +38,7 @@ pub struct Values<'a> {
 impl<'a> Values<'a> {
     pub fn new(source: impl Read + 'a, opens_arrays: bool) -> Self {
         Self {
-            source: Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)),
+            source: Box::new(source),
             buffer: Vec::new(),
             start: 0,
             line: 1,
@@ -46,6 +47,24 @@ impl<'a> Values<'a> {
             place: Place::Outside,
             cut_line: None,
         }
+    }
+
+    /// For text that starts further down in its file.
+    pub fn starting_on(self, line: u64) -> Self {
+        Self { line, ..self }
+    }
+
+    /// The line on which a peeked value starts.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// The values end with each array. This says whether another list follows.
+    pub fn has_more(&mut self) -> Result<bool> {
+        if self.place == Place::Closed {
+            self.place = Place::Outside;
+        }
+        Ok(self.seek_byte()?.is_some())
     }
 
     /// The last line, if it was left out because its writer had not finished it.
@@ -57,11 +76,18 @@ impl<'a> Values<'a> {
     pub fn next<T: DeserializeOwned>(&mut self) -> Result<Option<(T, u64)>> {
         let Some((value, length)) = self.peek()? else { return Ok(None) };
         let line = self.line;
-        self.advance(length);
-        if self.place != Place::Outside {
-            self.place = Place::Separator;
-        }
+        self.skip(length);
         Ok(Some((value, line)))
+    }
+
+    /// Moves past a peeked value.
+    pub fn skip(&mut self, length: usize) {
+        self.advance(length);
+        match self.place {
+            // From here on the input is JSON Lines, in which an array is one value.
+            Place::Outside => self.opens_arrays = false,
+            _ => self.place = Place::Separator,
+        }
     }
 
     /// The next value and its length in bytes, left unread.
@@ -80,24 +106,29 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// Moves past white space and an array's punctuation. False at the end of the input.
+    /// Moves past white space and an array's punctuation. False at the end of the input, or of an array.
     fn seek_value(&mut self) -> Result<bool> {
         loop {
-            self.advance(self.unread().len() - self.unread().trim_ascii_start().len());
-            self.place = match (self.place, self.unread().first()) {
-                (_, None) if !self.exhausted => {
-                    self.fill()?;
-                    continue;
-                }
-                (Place::Outside, None) => return Ok(false),
+            self.place = match (self.place, self.seek_byte()?) {
+                (Place::Closed, _) | (Place::Outside, None) => return Ok(false),
                 (_, None) => return Err(Fault::new("the array is never closed").at(self.line)),
                 (Place::Outside, Some(b'[')) if self.opens_arrays => Place::FirstElement,
-                (Place::FirstElement | Place::Separator, Some(b']')) => Place::Outside,
+                (Place::FirstElement | Place::Separator, Some(b']')) => Place::Closed,
                 (Place::Separator, Some(b',')) => Place::Element,
                 (Place::Separator, _) => return Err(Fault::new("not JSON: expected `,` or `]`").at(self.line)),
                 _ => return Ok(true),
             };
             self.advance(1);
+        }
+    }
+
+    fn seek_byte(&mut self) -> Result<Option<u8>> {
+        loop {
+            self.advance(self.unread().len() - self.unread().trim_ascii_start().len());
+            if self.exhausted || !self.unread().is_empty() {
+                return Ok(self.unread().first().copied());
+            }
+            self.fill()?;
         }
     }
 
@@ -115,7 +146,7 @@ impl<'a> Values<'a> {
     }
 
     fn advance(&mut self, length: usize) {
-        self.line += memchr::memchr_iter(b'\n', &self.unread()[..length]).count() as u64;
+        self.line += line_breaks(&self.unread()[..length]);
         self.start += length;
     }
 

@@ -1,0 +1,138 @@
+//! `sig audit`: files in parallel, output in order.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use crate::inputs::{self, Input, STANDARD_INPUT};
+use crate::options::Audit;
+use crate::replay::{Replays, Settings};
+use crate::report::{self, Summary};
+use crate::run::Run;
+use crate::{EXIT_ERROR, EXIT_REFUSED, complain, read, unless_closed, warn};
+
+const TERMINAL_RUNS: usize = 5;
+const PAGE_RUNS: usize = 100;
+/// Files whose findings are held at once, until all before them are printed.
+const BATCH_FILES: usize = 128;
+
+pub fn run(options: &Audit) -> anyhow::Result<u8> {
+    let settings = options.settings()?;
+    let inputs = find_inputs(options)?;
+    let page = options.html.as_deref().map(|path| create_page(path, &inputs).map(|file| (file, path))).transpose()?;
+    let (terminal_runs, page_runs) = (options.top.unwrap_or(TERMINAL_RUNS), options.top.unwrap_or(PAGE_RUNS));
+    let room = if page.is_some() { page_runs } else { terminal_runs };
+
+    let progress = progress_bar(&inputs);
+    let auditor = Auditor { options, settings, progress, room };
+    let summary = auditor.audit_all(&inputs);
+    auditor.progress.finish_and_clear();
+    let summary = summary?;
+
+    if !options.json && summary.runs > 0 {
+        let mut text = Vec::new();
+        report::terminal::write(&mut text, &summary, terminal_runs)?;
+        unless_closed(anstream::stdout().write_all(&text))?;
+    }
+    if let Some((mut file, path)) = page {
+        let written = report::html::write(&mut file, &summary, page_runs).and_then(|()| file.flush());
+        written.with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(match () {
+        () if !summary.errors.is_empty() => EXIT_ERROR,
+        () if summary.tally.refused > 0 => EXIT_REFUSED,
+        () => 0,
+    })
+}
+
+fn find_inputs(options: &Audit) -> anyhow::Result<Vec<Input>> {
+    if options.paths.is_empty() {
+        ensure!(!io::stdin().is_terminal(), "give a file or a folder of logs, or pipe one in; see `sig audit --help`");
+        return Ok(inputs::expand(Path::new(STANDARD_INPUT)));
+    }
+    Ok(options.paths.iter().flat_map(|path| inputs::expand(path)).collect())
+}
+
+fn create_page(path: &Path, inputs: &[Input]) -> anyhow::Result<BufWriter<File>> {
+    // `sig audit --html *.jsonl` must not cost anyone their first log.
+    let is_input = |page| inputs.iter().any(|input| input.path.canonicalize().is_ok_and(|input| input == page));
+    ensure!(
+        !inputs::has_log_extension(path) && !path.canonicalize().is_ok_and(is_input),
+        "--html names the page to write, and {} looks like a log",
+        path.display()
+    );
+    File::create(path).map(BufWriter::new).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// It draws only when standard error is a terminal.
+fn progress_bar(inputs: &[Input]) -> ProgressBar {
+    let (bar, template) = match inputs.iter().map(|input| input.bytes).sum() {
+        0 => (ProgressBar::no_length(), "{spinner} {bytes}"),
+        bytes => (ProgressBar::new(bytes), "{bar:30.cyan/dim} {bytes} of {total_bytes}, {eta} left"),
+    };
+    bar.with_style(ProgressStyle::with_template(template).expect("the template is valid").progress_chars("━━─"))
+}
+
+struct Auditor<'a> {
+    options: &'a Audit,
+    settings: Settings,
+    progress: ProgressBar,
+    /// How many of the worst runs the reports show.
+    room: usize,
+}
+
+/// What one file gave.
+struct Findings {
+    summary: Summary,
+    /// Runs that wait to be printed as JSON. They are counted, and not yet ranked.
+    unprinted: Vec<Run>,
+    warnings: Vec<String>,
+}
+
+impl Auditor<'_> {
+    fn audit_all(&self, inputs: &[Input]) -> anyhow::Result<Summary> {
+        let jobs = self.options.jobs.map_or(0, |jobs| jobs.get().min(BATCH_FILES));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().build()?;
+        let mut summary = Summary::new(self.room);
+        for batch in inputs.chunks(BATCH_FILES) {
+            let found: Vec<_> = pool.install(|| batch.par_iter().with_max_len(1).map(|it| self.audit(it)).collect());
+            self.progress.suspend(|| publish(found, &mut summary))?;
+        }
+        Ok(summary)
+    }
+
+    fn audit(&self, input: &Input) -> Findings {
+        let file = input.path.to_string_lossy();
+        let (mut summary, mut unprinted, mut warnings) = (Summary::new(self.room), Vec::new(), Vec::new());
+        let mut finished = |run: Run| {
+            summary.count(&run);
+            if self.options.json { unprinted.push(run) } else { summary.rank(run) }
+        };
+        let outcome = input.open().and_then(|source| {
+            let mut replays = Replays::new(&self.settings, &file, &mut finished);
+            let reading = read::Reading { format: self.options.format, at: self.options.at.as_ref() };
+            reading.read(self.progress.wrap_read(source), &mut replays, &mut |it| warnings.push(it.in_file(&file)))
+        });
+        summary.errors.extend(outcome.err().map(|fault| fault.in_file(&file)));
+        unprinted.sort_by_key(|run| run.number);
+        Findings { summary, unprinted, warnings }
+    }
+}
+
+fn publish(found: Vec<Findings>, total: &mut Summary) -> anyhow::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    for Findings { mut summary, unprinted, warnings } in found {
+        warnings.iter().for_each(|warning| warn(warning));
+        summary.errors.iter().for_each(|error| complain(error));
+        for mut run in unprinted {
+            unless_closed(report::json::write(&mut out, &mut run))?;
+            summary.rank(run);
+        }
+        total.merge(summary);
+    }
+    unless_closed(out.flush())
+}

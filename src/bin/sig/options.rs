@@ -1,0 +1,164 @@
+//! The command line, and the files that it names.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser};
+use serde_json::Value;
+use sig::{Context, GuardOptions, Rule, Threshold};
+
+use crate::fault::{Fault, Result};
+use crate::read::{self, LogFormat, Pointer};
+use crate::replay::Settings;
+use crate::run::Keep;
+
+const MAX_CONFIG_BYTES: u64 = 16 << 20;
+
+/// Signatures of tool calls, and a loop guard to try on the logs of LLM agents
+#[derive(Parser)]
+#[command(name = "sig", version, max_term_width = 120)]
+pub enum Command {
+    /// Print a call's signature as 16 hex digits
+    Hash {
+        /// The tool's name
+        tool: String,
+        /// Its arguments, as JSON
+        #[arg(allow_hyphen_values = true)]
+        args: OsString,
+    },
+    /// Replay logs through the loop guard, and report what it would have done
+    #[command(after_help = after_help())]
+    Audit(Box<Audit>),
+}
+
+#[derive(Args)]
+pub struct Audit {
+    /// Files or folders of logs; `-`, or none, for standard input
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The logs' format [default: recognised in each file]
+    #[arg(long)]
+    pub format: Option<LogFormat>,
+    /// Where the message list is, such as /traj; each top-level value is then a run
+    #[arg(long, value_name = "JSON-POINTER")]
+    pub at: Option<Pointer>,
+    /// An MCP tools/list result, whose annotations give the tools' effects; may be repeated
+    #[arg(long, value_name = "FILE")]
+    tools: Vec<PathBuf>,
+    /// How many files to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Print a line of JSON for each run, in place of the report
+    #[arg(long, help_heading = "Report")]
+    pub json: bool,
+    /// Also write a page on which each call can be opened
+    #[arg(long, value_name = "FILE", help_heading = "Report")]
+    pub html: Option<PathBuf>,
+    /// How many of the worst runs to show [default: 5, and 100 on the page]
+    #[arg(long, value_name = "N", help_heading = "Report")]
+    pub top: Option<usize>,
+
+    #[command(flatten)]
+    guard: Guard,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Guard")]
+struct Guard {
+    /// The guard's options, as TOML or, if the name ends in .json, as JSON; flags override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Warn when a rule's count reaches N; may be repeated
+    #[arg(long, value_name = "RULE=N", value_parser = rule_threshold)]
+    warn: Vec<(Rule, Threshold)>,
+    /// Refuse the next such call once a rule's count has reached N; may be repeated
+    #[arg(long, value_name = "RULE=N", value_parser = rule_threshold)]
+    block: Vec<(Rule, Threshold)>,
+    /// Stop a run after N blocked rounds
+    #[arg(long, value_name = "N", value_parser = threshold)]
+    stop_after: Option<Threshold>,
+    /// Stop a run N rounds after the last user message
+    #[arg(long, value_name = "N", value_parser = threshold)]
+    max_rounds: Option<Threshold>,
+    /// Leave these tools alone; `*` matches any text; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exempt: Vec<String>,
+    /// Ignore these parts of results when comparing them; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    mask: Vec<String>,
+    /// Warn in place of blocking or stopping
+    #[arg(long)]
+    warn_only: bool,
+}
+
+fn after_help() -> String {
+    let rules: Vec<_> = Rule::ALL.iter().map(|rule| rule.name()).collect();
+    format!(
+        "The guard's N is a count, `off` or `default`. RULE is one of: {}.\n\n\
+         The exit status is 1 if the guard would have refused a call, 2 if some input could not be read, or else 0.",
+        rules.join(", ")
+    )
+}
+
+fn threshold(text: &str) -> serde_json::Result<Threshold> {
+    serde_json::from_value(text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from))
+}
+
+fn rule_threshold(text: &str) -> anyhow::Result<(Rule, Threshold)> {
+    let (rule, count) = text.split_once('=').ok_or_else(|| anyhow::anyhow!("expected RULE=N, such as repeat=4"))?;
+    Ok((rule.parse()?, threshold(count)?))
+}
+
+impl Audit {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let keep = Keep { verdicts: self.json, details: self.html.is_some() };
+        let mut settings = Settings { keep, ..Settings::default() };
+        settings.context.guard = self.guard.options()?;
+        // Bad options are one error now, not one for each file.
+        Context::new(settings.context.clone())?;
+        for path in &self.tools {
+            settings.tools.load(path).map_err(|fault| anyhow::anyhow!(fault.in_file(path.display())))?;
+        }
+        Ok(settings)
+    }
+}
+
+impl Guard {
+    fn options(&self) -> anyhow::Result<GuardOptions> {
+        let mut options = match &self.config {
+            Some(path) => load_config(path).map_err(|fault| anyhow::anyhow!(fault.in_file(path.display())))?,
+            None => GuardOptions::default(),
+        };
+        for &(rule, count) in &self.warn {
+            options.thresholds.entry(rule).or_default().warn = count;
+        }
+        for &(rule, count) in &self.block {
+            options.thresholds.entry(rule).or_default().block = count;
+        }
+        options.stop_after = self.stop_after.unwrap_or(options.stop_after);
+        options.max_rounds = self.max_rounds.unwrap_or(options.max_rounds);
+        options.exempt.extend_from_slice(&self.exempt);
+        options.masks.extend_from_slice(&self.mask);
+        options.warn_only |= self.warn_only;
+        Ok(options)
+    }
+}
+
+fn load_config(path: &Path) -> Result<GuardOptions> {
+    let mut text = String::new();
+    if read::decoded(File::open(path)?).take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_CONFIG_BYTES
+    {
+        return Err(Fault::new(format!("the file is over the limit of {} MiB", MAX_CONFIG_BYTES >> 20)));
+    }
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        return serde_json::from_str(&text).map_err(|error| Fault::json(&error));
+    }
+    toml::from_str(&text).map_err(|error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+        Fault::new(error.message()).at(1 + read::line_breaks(before))
+    })
+}

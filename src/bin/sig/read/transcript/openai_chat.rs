@@ -1,0 +1,46 @@
+//! The messages of OpenAI's Chat Completions.
+
+use sig::Format;
+
+use super::conversation::{Answer, Turn};
+use super::{Agents, Reader, content, role_of, time_of};
+use crate::fault::Result;
+use crate::read::json::{Json, Object};
+
+pub struct OpenAiChat;
+
+pub fn recognises(record: &Object<'_>) -> bool {
+    let has_calls = record.get("tool_calls").items().first().is_some_and(|first| {
+        let first = first.object();
+        first.has("function") || first.has("custom")
+    });
+    record.word("role") == "assistant" && (has_calls || record.has("function_call")) || record.has("choices")
+}
+
+impl Reader for OpenAiChat {
+    fn read(&mut self, record: Json<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
+        let (message, conversation) = (record.object(), agents.main()?);
+        let role = if message.has("choices") { "assistant" } else { role_of(&message)? };
+        match role {
+            "assistant" => {
+                let time_ms = time_of(&message).or(message.get("created").time_ms());
+                conversation.calls(Format::OpenAiChat.parse_calls(record.raw())?, Turn::Next, time_ms)?;
+            }
+            "tool" | "function" => conversation.answer(Answer {
+                id: message.get("tool_call_id").string(),
+                tool: message.get("name").string(),
+                result: content::result(message.get("content"), has_failed(&message)),
+                time_ms: time_of(&message),
+            }),
+            "user" => conversation.hear(content::speaker(content::blocks(message.get("content"))))?,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The API has no flag for an error, so harnesses add their own.
+fn has_failed(message: &Object<'_>) -> bool {
+    let exit_code = message.object("extra").get("returncode");
+    message.get("is_error").is_true() || message.word("status") == "error" || !matches!(exit_code.raw(), "" | "0")
+}

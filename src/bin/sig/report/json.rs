@@ -1,0 +1,31 @@
+//! One line of JSON for each run.
+
+use std::io::{self, Seek, Write};
+
+use serde::Serialize;
+
+use crate::printable;
+use crate::run::{Run, Tally};
+
+#[derive(Serialize)]
+struct Head<'a> {
+    file: &'a str,
+    run: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<&'a str>,
+    format: &'a str,
+    #[serde(flatten)]
+    tally: Tally,
+}
+
+pub fn write(out: &mut impl Write, run: &mut Run) -> io::Result<()> {
+    let (agent, format) = (run.origin.agent.as_deref(), run.origin.format);
+    let head = printable::json(&Head { file: &run.file, run: run.number, agent, format, tally: run.tally });
+    write!(out, r#"{},"verdicts":["#, head.trim_end_matches('}'))?;
+    if let Some(spool) = run.verdicts.take() {
+        let mut verdicts = spool.into_inner()?;
+        verdicts.rewind()?;
+        io::copy(&mut verdicts, out)?;
+    }
+    writeln!(out, "]}}")
+}
