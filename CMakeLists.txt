@@ -1,0 +1,32 @@
+# Builds libsig through cargo, and gives the targets sig::sig and sig::static. docs/install.md is the manual.
+cmake_minimum_required(VERSION 3.22...3.31)
+
+file(STRINGS Cargo.toml version_line REGEX "^version = " LIMIT_COUNT 1)
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(libsig VERSION ${version} DESCRIPTION "The tool layer of an LLM agent" LANGUAGES C)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    message(FATAL_ERROR "libsig's CMake build supports Linux only, not ${CMAKE_SYSTEM_NAME}.")
+endif()
+
+option(LIBSIG_SCHEMA "Be able to validate arguments against their tool's JSON Schema" OFF)
+option(LIBSIG_INSTALL "Build both libraries, and install them" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(LIBSIG_BUILD_TESTS "Build the examples and tests; scripts/test gets the tools they need" OFF
+    "PROJECT_IS_TOP_LEVEL;LIBSIG_INSTALL" OFF)
+
+include(cmake/Libraries.cmake)
+
+if(LIBSIG_INSTALL)
+    include(cmake/Install.cmake)
+endif()
+
+if(LIBSIG_BUILD_TESTS)
+    enable_testing()
+    foreach(directory examples/c tests/c)
+        if(EXISTS "${PROJECT_SOURCE_DIR}/${directory}/CMakeLists.txt")
+            add_subdirectory(${directory})
+        endif()
+    endforeach()
+endif()

@@ -1,0 +1,48 @@
+# The installation, and its tarball. Its files find each other by relative paths, so it works wherever it is put.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(FILES include/sig.h bindings/c/sig_inline.h TYPE INCLUDE OPTIONAL)
+install(FILES "${libsig_static}" "${PROJECT_BINARY_DIR}/lib/${libsig_soname}" "${PROJECT_BINARY_DIR}/lib/libsig.so" TYPE LIB)
+install(PROGRAMS "${libsig_shared}" TYPE LIB)
+install(FILES LICENSE TYPE DOC)
+
+# `cmake --install --strip` strips only what CMake itself has linked.
+cmake_path(GET libsig_shared FILENAME libsig_shared_name)
+install(CODE "
+    if(CMAKE_INSTALL_DO_STRIP)
+        set(library [[${CMAKE_INSTALL_LIBDIR}/${libsig_shared_name}]])
+        if(NOT IS_ABSOLUTE \"\${library}\")
+            set(library \"\${CMAKE_INSTALL_PREFIX}/\${library}\")
+        endif()
+        execute_process(COMMAND [[${CMAKE_STRIP}]] \"\$ENV{DESTDIR}\${library}\" COMMAND_ERROR_IS_FATAL ANY)
+    endif()")
+
+set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/sig")
+configure_package_config_file(cmake/sig-config.cmake.in sig-config.cmake
+    INSTALL_DESTINATION "${package_directory}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(sig-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/sig-config.cmake" "${PROJECT_BINARY_DIR}/sig-config-version.cmake"
+    DESTINATION "${package_directory}")
+
+if(IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}")
+    set(pc_prefix "${CMAKE_INSTALL_PREFIX}")
+else()
+    file(RELATIVE_PATH way_up "/prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig" /prefix)
+    string(REGEX REPLACE "/$" "" pc_prefix "\${pcfiledir}/${way_up}")
+endif()
+# Appending an absolute directory replaces the prefix.
+cmake_path(APPEND pc_libdir "\${prefix}" "${CMAKE_INSTALL_LIBDIR}")
+cmake_path(APPEND pc_includedir "\${prefix}" "${CMAKE_INSTALL_INCLUDEDIR}")
+list(JOIN libsig_system_libraries " -l" pc_system_libraries)
+configure_file(cmake/sig.pc.in sig.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/sig.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    set(CPACK_SOURCE_GENERATOR "")
+    set(CPACK_PACKAGE_FILE_NAME "libsig-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+    set(CPACK_STRIP_FILES ON)
+    include(CPack)
+endif()

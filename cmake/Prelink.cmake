@@ -1,0 +1,21 @@
+# Turns cargo's archive (INPUT) into one object whose only global symbols are the functions of HEADER, and archives that
+# as OUTPUT. Cargo's own exports Rust's whole runtime, which clashes with any other Rust static library in a program.
+cmake_minimum_required(VERSION 3.22)
+
+file(READ "${HEADER}" header)
+string(REGEX REPLACE "//[^\n]*" "" header "${header}")
+string(REGEX MATCHALL "sig_[a-z0-9_]+\\(" functions "${header}")
+list(TRANSFORM functions REPLACE "\\(" "")
+list(TRANSFORM functions PREPEND --require-defined= OUTPUT_VARIABLE roots)
+list(TRANSFORM functions PREPEND --keep-global-symbol= OUTPUT_VARIABLE exports)
+
+cmake_path(REPLACE_EXTENSION OUTPUT .o OUTPUT_VARIABLE object)
+file(REMOVE "${OUTPUT}")
+
+# Section groups are dissolved, or the final link would merge them with their namesakes in another library.
+execute_process(COMMAND "${LD}" -r --force-group-allocation --gc-sections ${roots} -o "${object}" "${INPUT}"
+    COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${OBJCOPY}" ${exports} --remove-section=.llvmbc --remove-section=.llvmcmd "${object}"
+    COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${AR}" rcsD "${OUTPUT}" "${object}" COMMAND_ERROR_IS_FATAL ANY)
+file(REMOVE "${object}")
