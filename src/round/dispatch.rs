@@ -19,11 +19,12 @@ impl Context {
 }
 
 impl Round {
-    /// Runs every batch, wave by wave.
+    /// Runs every batch, wave by wave, and finishes.
     pub(crate) fn run(self) -> Self {
         for wave in self.batches.chunk_by(|a, b| a.wave == b.wave) {
             self.run_wave(wave);
         }
+        self.finish();
         self
     }
 
