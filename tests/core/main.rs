@@ -1,0 +1,15 @@
+//! The registry, views, invocations, contexts and rounds, through the public API.
+
+mod context;
+mod dispatch;
+mod effectiveness;
+mod invocation;
+mod patterns;
+mod plan;
+mod properties;
+mod registry;
+mod round;
+mod snapshot;
+mod support;
+mod threads;
+mod view;
