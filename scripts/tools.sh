@@ -1,0 +1,156 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the project's root, and gives `need`, which gets the tools that are missing:
+# Debian's through apt, and the rest into .tools/.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+readonly GO_VERSION=1.26.8 ZIG_VERSION=0.16.0 STATICCHECK_VERSION=v0.8.2 MYPY_VERSION=2.5.0 PYCPARSER_VERSION=3.12
+readonly TOOLS=$PWD/.tools
+
+export PATH=$TOOLS/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+
+say() {
+    printf '\n== %s\n' "$*" >&2
+}
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+on_path() {
+    command -v "$1" >/dev/null
+}
+
+# need TOOL...
+need() {
+    on_path cargo || fail "Rust is needed, and cargo is not on PATH."
+    on_path cc || fail "a C compiler is needed, and cc is not on PATH."
+
+    local tool packages=() others=()
+    for tool; do
+        if have "$tool"; then
+            continue
+        elif [[ -v DEBIAN_PACKAGES[$tool] ]]; then
+            packages+=("${DEBIAN_PACKAGES[$tool]}")
+        else
+            others+=("$tool")
+        fi
+    done
+    if ((${#packages[@]})); then
+        apt_install "${packages[@]}"
+    fi
+    for tool in "${others[@]}"; do
+        "get_$tool"
+    done
+    hash -r
+    for tool; do
+        have "$tool" || fail "$tool was installed, but does not work."
+    done
+}
+
+declare -rA DEBIAN_PACKAGES=(
+    [c++]=g++ [cjson]=libcjson-dev [cmake]=cmake [git]=git [libclang]=libclang-dev [make]=make [pkg-config]=pkg-config
+    [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils
+)
+
+have() {
+    case $1 in
+    cjson) cc -E -include cjson/cJSON.h - </dev/null ;;
+    clippy) cargo clippy --version ;;
+    go) printf 'go%s\n' "${GO_VERSION%.*}" "$(GOTOOLCHAIN=local go env GOVERSION | sed s/^go//)" | sort --version-sort --check ;;
+    libclang) [[ -d ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' || compgen -G '/usr/lib*/libclang.so' ;;
+    mypy) [[ $("$TOOLS/bin/mypy" --version) == "mypy $MYPY_VERSION "* ]] ;;
+    pycparser) [[ $("$TOOLS/python/bin/pip" freeze) == *"pycparser==$PYCPARSER_VERSION"* ]] ;;
+    rustfmt) cargo fmt --version ;;
+    staticcheck) [[ $(staticcheck -version) == *"${STATICCHECK_VERSION#v})" ]] ;;
+    venv) python3 -c 'import ensurepip, venv' ;;
+    zig) [[ $(zig version) == "$ZIG_VERSION" ]] ;;
+    *) on_path "$1" ;;
+    esac &>/dev/null
+}
+
+apt_install() {
+    on_path apt-get || fail "these are missing, by their Debian names: $*. Install them, and run this again."
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    if ((EUID != 0)); then
+        on_path sudo || fail "packages are missing, and there is no sudo. As root, run: apt-get install $*"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "Installing with apt: $*"
+    # One unreachable source fails the update, though the packages may well come from another.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null ||
+        fail "apt could not install them. As root, run: apt-get install $*"
+}
+
+pip_install() {
+    if [[ ! -x $TOOLS/python/bin/pip ]]; then
+        need venv
+        python3 -m venv --clear "$TOOLS/python"
+    fi
+    say "Installing into .tools/ with pip: $*"
+    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+put_on_path() {
+    mkdir -p "$TOOLS/bin"
+    ln --symbolic --relative --force --target-directory "$TOOLS/bin" "$@"
+    hash -r
+}
+
+get_mypy() {
+    pip_install "mypy==$MYPY_VERSION"
+    put_on_path "$TOOLS/python/bin/mypy"
+}
+
+get_pycparser() {
+    pip_install "pycparser==$PYCPARSER_VERSION"
+}
+
+get_zig() {
+    pip_install "ziglang==$ZIG_VERSION"
+    put_on_path "$TOOLS"/python/lib/python*/site-packages/ziglang/zig
+}
+
+# Go's releases are published as a Go module, so any older Go, such as Debian's, can fetch and verify one.
+get_go() {
+    on_path go || apt_install golang-go
+    say "Installing into .tools/: Go $GO_VERSION"
+    local module
+    module=golang.org/toolchain@v0.0.1-go$GO_VERSION.$(go env GOHOSTOS)-$(go env GOHOSTARCH)
+    GOMODCACHE=$TOOLS/download go mod download -modcacherw "$module"
+    rm -rf "$TOOLS/go"
+    mv "$TOOLS/download/$module" "$TOOLS/go"
+    rm -rf "$TOOLS/download"
+    # A module can hold no executable and no inner go.mod.
+    chmod -R +x "$TOOLS/go/bin" "$TOOLS/go/pkg/tool"
+    find "$TOOLS/go" -name _go.mod -execdir cp _go.mod go.mod ';'
+    put_on_path "$TOOLS/go/bin/go" "$TOOLS/go/bin/gofmt"
+}
+
+get_staticcheck() {
+    need go
+    say "Installing into .tools/: staticcheck $STATICCHECK_VERSION"
+    GOBIN=$TOOLS/bin go install "honnef.co/go/tools/cmd/staticcheck@$STATICCHECK_VERSION"
+}
+
+get_clippy() {
+    rustup_install clippy
+}
+
+get_rustfmt() {
+    rustup_install rustfmt
+}
+
+rustup_install() {
+    on_path rustup || fail "this Rust has no $1, and no rustup to add it. Install it from where Rust came from."
+    say "Installing with rustup: $1"
+    rustup component add "$1"
+}
+
+# build_tree DIRECTORY CMAKE_OPTION... configures a CMake tree that shares cargo's directory with the other builds.
+build_tree() {
+    cmake -S . -B "$1" --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF -DLIBSIG_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" "${@:2}"
+}
