@@ -1,0 +1,52 @@
+const builtin = @import("builtin");
+const std = @import("std");
+
+pub fn build(b: *std.Build) void {
+    const target = b.standardTargetOptions(.{});
+    const optimize = b.standardOptimizeOption(.{});
+    const prefix = b.option([]const u8, "prefix", "The directory with libsig's include/ and lib/ (default: ask pkg-config)");
+    const static = b.option(bool, "static", "Link libsig.a in place of libsig.so") orelse false;
+
+    const sig = b.addModule("sig", .{
+        .root_source_file = b.path("src/sig.zig"),
+        .target = target,
+        .optimize = optimize,
+        .link_libc = true,
+    });
+
+    // Zig 0.17 has no @cImport, and rejects any file that names it.
+    const has_c_import = comptime builtin.zig_version.order(.{ .major = 0, .minor = 17, .patch = 0, .pre = "dev" }) == .lt;
+    const header = b.createModule(.{
+        .root_source_file = b.path(if (has_c_import) "src/header/c_import.zig" else "src/header/translated.zig"),
+        .target = target,
+        .optimize = optimize,
+        .link_libc = true,
+    });
+    sig.addImport("header", header);
+
+    header.linkSystemLibrary("sig", .{
+        .use_pkg_config = if (prefix == null) .yes else .no,
+        .preferred_link_mode = if (static) .static else .dynamic,
+        .search_strategy = .no_fallback,
+    });
+    // A panic in libsig unwinds as far as its boundary, where it becomes an error.
+    if (static) header.linkSystemLibrary("unwind", .{});
+    if (prefix) |root| {
+        header.addIncludePath(.{ .cwd_relative = b.pathJoin(&.{ root, "include" }) });
+        header.addLibraryPath(.{ .cwd_relative = b.pathJoin(&.{ root, "lib" }) });
+    }
+
+    if (!has_c_import) {
+        const translation = b.addTranslateC(.{
+            .root_source_file = b.addWriteFiles().add("libsig.h", "#include <sig.h>\n"),
+            .target = target,
+            .optimize = optimize,
+        });
+        if (prefix) |root| {
+            translation.addIncludePath(.{ .cwd_relative = b.pathJoin(&.{ root, "include" }) });
+        } else {
+            translation.linkSystemLibrary("sig", .{ .preferred_link_mode = if (static) .static else .dynamic });
+        }
+        header.addImport("translation", translation.createModule());
+    }
+}

@@ -1,0 +1,92 @@
+const Allocator = @import("std").mem.Allocator;
+
+const c = @import("header").c;
+const abi = @import("abi.zig");
+const call = @import("call.zig");
+const collections = @import("collections.zig");
+const List = collections.List;
+const errors = @import("errors.zig");
+const Diagnostics = errors.Diagnostics;
+const Error = errors.Error;
+const rounds = @import("round.zig");
+const Threshold = @import("guard.zig").Threshold;
+const views = @import("view.zig");
+
+/// The JSON in which a provider's API speaks of tools.
+pub const Format = enum(i32) {
+    /// OpenAI's Chat Completions, and the servers that copy it.
+    openai_chat = c.LIBSIG_FORMAT_OPENAI_CHAT,
+    openai_responses = c.LIBSIG_FORMAT_OPENAI_RESPONSES,
+    anthropic = c.LIBSIG_FORMAT_ANTHROPIC,
+    gemini = c.LIBSIG_FORMAT_GEMINI,
+    /// The Model Context Protocol, as a server speaks it. A client uses `McpTools` and `parseMcpResult`.
+    mcp = c.LIBSIG_FORMAT_MCP,
+    _,
+
+    /// Renders a view's tools for a request. The same tools always give the same bytes.
+    pub fn renderTools(format: Format, gpa: Allocator, view: *const views.View, options: RenderOptions) Error!RenderedTools {
+        const encoded: c.sig_render_options = .{
+            .struct_size = @sizeOf(c.sig_render_options),
+            .max_tools = @intFromEnum(options.max_tools),
+            .max_name_length = @intFromEnum(options.max_name_length),
+        };
+        var json: ?*c.sig_text = null;
+        const inputs = .{ @intFromEnum(format), views.raw(view), &encoded, &json };
+        const list = try abi.get(?*c.sig_list, c.sig_format_render_tools, inputs, options.diagnostics);
+        errdefer c.sig_text_free(json);
+        const omitted = try collections.takeList(Omitted, gpa, list, readOmitted);
+        return .{ .json = abi.slice(c.sig_text_str(json)), .omitted = omitted, .owner = json };
+    }
+
+    /// Reads the calls of one model response, with their argument text untouched. `json` is a whole response, one
+    /// message, its list of blocks, items or parts, or one of those; for MCP, a tools/call request or its params.
+    /// An API error or JSON of another shape is `error.Format`.
+    pub fn parseCalls(format: Format, gpa: Allocator, json: []const u8, diagnostics: ?*Diagnostics) Error!List(call.Call) {
+        const list = try abi.get(?*c.sig_list, c.sig_format_parse_calls, .{ @intFromEnum(format), abi.str(json) }, diagnostics);
+        return collections.takeList(call.Call, gpa, list, readCall);
+    }
+
+    /// Renders the JSON array of messages or items to append after the model's own turn: one result for each call of
+    /// a finished round, and then the notice. For MCP it holds one tools/call result for each call.
+    pub fn renderResults(format: Format, gpa: Allocator, round: *const rounds.Round) Error![]u8 {
+        const inputs = .{ @intFromEnum(format), rounds.raw(round) };
+        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_format_render_results, inputs, null));
+    }
+};
+
+/// Overrides a provider's limits.
+pub const RenderOptions = struct {
+    max_tools: Threshold = .default,
+    max_name_length: Threshold = .default,
+    diagnostics: ?*Diagnostics = null,
+};
+
+/// A view's tools in a provider's format. All of it lives until `deinit`.
+pub const RenderedTools = struct {
+    /// The value of a request's "tools" field, or for MCP a tools/list result.
+    json: []const u8,
+    omitted: List(Omitted),
+    /// Private: what keeps `json` alive.
+    owner: ?*anyopaque,
+
+    pub fn deinit(rendered: RenderedTools) void {
+        rendered.omitted.deinit();
+        c.sig_text_free(@ptrCast(rendered.owner));
+    }
+};
+
+/// A tool that was left out, because the provider would have rejected the whole request.
+pub const Omitted = struct {
+    tool: []const u8,
+    reason: []const u8,
+};
+
+fn readOmitted(_: Allocator, list: ?*const c.sig_list, index: usize) Error!Omitted {
+    const omitted = try abi.get(c.sig_omitted, c.sig_list_omitted, .{ list, index }, null);
+    return .{ .tool = abi.slice(omitted.tool), .reason = abi.slice(omitted.reason) };
+}
+
+fn readCall(_: Allocator, list: ?*const c.sig_list, index: usize) Error!call.Call {
+    const calls = try abi.get([*c]const c.sig_call, c.sig_list_calls, .{list}, null);
+    return call.decode(calls[index]);
+}
