@@ -421,10 +421,11 @@ typedef struct sig_handler {
 
 // Which tools a view grants, by their sig_access:
 //
-//     mode       open  read  write  admin
-//     NONE       yes   no    no     no
-//     READ_ONLY  yes   yes   no     if is_admin
-//     FULL       yes   yes   yes    if is_admin
+// | mode      | open | read | write | admin       |
+// |-----------|------|------|-------|-------------|
+// | NONE      | yes  | no   | no    | no          |
+// | READ_ONLY | yes  | yes  | no    | if is_admin |
+// | FULL      | yes  | yes  | yes   | if is_admin |
 typedef int32_t sig_mode;
 #define LIBSIG_MODE_NONE 0
 #define LIBSIG_MODE_READ_ONLY 1

@@ -51,3 +51,8 @@ pub use round::{
     Source, Tool,
 };
 pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signatures, similarity, unique};
+
+/// Compiles and runs the code of the manual's pages.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

@@ -13,10 +13,11 @@ use crate::{Error, ErrorKind, Filter, Mode, Result, View};
 
 /// Which tools a view grants, by their sig_access:
 ///
-///     mode       open  read  write  admin
-///     NONE       yes   no    no     no
-///     READ_ONLY  yes   yes   no     if is_admin
-///     FULL       yes   yes   yes    if is_admin
+/// | mode      | open | read | write | admin       |
+/// |-----------|------|------|-------|-------------|
+/// | NONE      | yes  | no   | no    | no          |
+/// | READ_ONLY | yes  | yes  | no    | if is_admin |
+/// | FULL      | yes  | yes  | yes   | if is_admin |
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct sig_mode(pub i32);
