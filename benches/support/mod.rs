@@ -2,8 +2,10 @@
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
 pub mod corpus;
+pub mod heap;
 pub mod peers;
 pub mod race;
+pub mod replay;
 
 /// Benchmarks only report their errors.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -2,6 +2,7 @@
 //!
 //! They are a library of their own so that they get `target-cpu=native` while libsig stays portable, and so that no
 //! feature that libsig's dependencies turn on can change them.
+#![allow(unsafe_code, reason = "it loads a library")]
 
 use std::path::Path;
 use std::process::Command;

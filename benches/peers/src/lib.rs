@@ -4,6 +4,8 @@
 
 use std::cell::RefCell;
 
+use sha2::{Digest, Sha256};
+
 /// Hashes the tool, a colon, and whatever `write` adds.
 fn hash_written(tool: &str, write: impl FnOnce(&mut Vec<u8>) -> Option<()>) -> Option<u64> {
     thread_local! {
@@ -36,4 +38,15 @@ pub fn sonic_rs_signature(tool: &str, args: &str) -> Option<u64> {
 #[unsafe(no_mangle)]
 pub fn raw_hash(_tool: &str, args: &str) -> Option<u64> {
     Some(seahash::hash(args.as_bytes()))
+}
+
+/// What a typical loop guard does for one call: SHA-256 of the tool with its key-sorted arguments, and of the result.
+#[unsafe(no_mangle)]
+pub fn typical_guard_step(tool: &str, args: &str, result: &str) -> [[u8; 32]; 2] {
+    let call = Sha256::new_with_prefix(tool);
+    let call = match serde_json::from_str::<serde_json::Value>(args).and_then(|value| serde_json::to_vec(&value)) {
+        Ok(sorted) => call.chain_update(sorted),
+        Err(_) => call.chain_update(args),
+    };
+    [call.finalize().into(), Sha256::digest(result).into()]
 }
