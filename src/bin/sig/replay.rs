@@ -93,7 +93,13 @@ impl Replay<'_> {
                 _ if own.is_empty() => Verdict::Proceed,
                 _ => Verdict::Warn,
             };
-            self.recorder.step(&Step { call, result: result.as_ref(), verdict, rulings: own })?;
+            self.recorder.step(&Step {
+                call,
+                result: result.as_ref(),
+                opens_round: index == 0,
+                verdict,
+                rulings: own,
+            })?;
         }
         Ok(())
     }

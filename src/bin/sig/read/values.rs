@@ -99,7 +99,7 @@ impl<'a> Values<'a> {
             let mut stream = serde_json::Deserializer::from_slice(self.unread()).into_iter();
             match stream.next() {
                 Some(Ok(value)) => return Ok(Some((value, stream.byte_offset()))),
-                Some(Err(error)) if !error.is_eof() => return Err(Fault::json(&error).below(self.line)),
+                Some(Err(error)) if !self.ran_out(&error) => return Err(Fault::json(&error).below(self.line)),
                 _ if self.exhausted => return self.cut_off().map(|()| None),
                 _ => self.fill()?,
             }
@@ -130,6 +130,14 @@ impl<'a> Values<'a> {
             }
             self.fill()?;
         }
+    }
+
+    /// Whether more input could mend `error`. The parser calls a number that is cut short invalid, not incomplete.
+    fn ran_out(&self, error: &serde_json::Error) -> bool {
+        let text = self.unread();
+        let last_line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let is_at_end = || error.line() as u64 > line_breaks(text) && error.column() >= last_line.len();
+        error.is_eof() || error.to_string().starts_with("invalid number") && is_at_end()
     }
 
     fn cut_off(&mut self) -> Result<()> {

@@ -68,12 +68,12 @@ impl Summary {
             label: if count == 1 { one } else { many },
             remark,
         };
-        let share = |count: usize| format!("{:.1}% of calls", 100.0 * count as f64 / calls.max(1) as f64);
+        let share = |count: usize| format!("{:.1}%", 100.0 * count as f64 / calls.max(1) as f64);
         let within = |runs| format!("in {}", counted(runs, "run"));
         let saved = format!("{}, {}", share(refused), within(self.refusing_runs));
         [
             figure(Mark::New, calls, "call", "calls", within(self.runs)),
-            figure(Mark::Duplicate, duplicates, "duplicate", "duplicates", share(duplicates)),
+            figure(Mark::Duplicate, duplicates, "duplicate", "duplicates", share(duplicates) + " of calls"),
             figure(Mark::Warned, loops, "loop", "loops", within(self.looping_runs)),
             figure(Mark::Blocked, refused, "call saved", "calls saved", saved),
         ]
@@ -92,7 +92,10 @@ pub fn title(run: &Run) -> String {
 /// A run's counts, in words.
 pub fn caption(run: &Run) -> String {
     let Tally { calls, duplicates, loops, refused, .. } = run.tally;
-    let mut caption = format!("{}, {}", counted(calls, "call"), counted(duplicates, "duplicate"));
+    let mut caption = counted(calls, "call");
+    if duplicates > 0 {
+        caption += &format!(", {}", counted(duplicates, "duplicate"));
+    }
     if loops > 1 {
         caption += &format!(", {}", counted(loops, "loop"));
     }

@@ -57,19 +57,7 @@ fn write_run(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> {
     writeln!(out, "{BOLD}{title}{BOLD:#}{gap}{DIM}{caption}{DIM:#}")?;
     write_strip(out, run, width)?;
 
-    let mut last_call = None;
-    for evidence in &run.evidence {
-        let call = format!("{} {}", evidence.tool, evidence.args);
-        write_evidence(out, evidence, if last_call.as_ref() == Some(&call) { "" } else { &call }, width)?;
-        last_call = Some(call);
-    }
-    // The first message names what was repeated. Later ones say it again, more firmly.
-    if let Some(first) = run.evidence.first() {
-        for line in textwrap::wrap(&printable::line(&first.ruling.message), width - INDENT.len()) {
-            writeln!(out, "{INDENT}{DIM}{line}{DIM:#}")?;
-        }
-    }
-    Ok(())
+    write_evidence(out, &run.evidence, width)
 }
 
 fn write_strip(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> {
@@ -97,13 +85,23 @@ fn write_strip(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> 
     Ok(())
 }
 
-fn write_evidence(out: &mut impl Write, evidence: &Evidence, call: &str, width: usize) -> io::Result<()> {
-    let mark = mark(evidence.ruling.verdict);
-    let (action, style) = (format!("{} {:<7}", glyph(mark), mark.name()), style(mark));
-    let place = format!("at call {} ({})", grouped(evidence.call), evidence.ruling.rule);
-    let room = width.saturating_sub(display_width(&action) + place.len() + 5);
-    let line = format!("  {style}{action}{style:#} {place}  {}", shortened(&printable::line(call), room));
-    writeln!(out, "{}", line.trim_end())
+fn write_evidence(out: &mut impl Write, evidence: &[Evidence], width: usize) -> io::Result<()> {
+    let place = |it: &Evidence| format!("at call {} ({})", grouped(it.call), it.ruling.rule);
+    let column = evidence.iter().map(|it| place(it).len()).max().unwrap_or(0);
+    for (rung, it) in evidence.iter().enumerate() {
+        let (mark, place) = (mark(it.ruling.verdict), place(it));
+        let (action, style) = (format!("{} {:<7}", glyph(mark), mark.name()), style(mark));
+        let room = width.saturating_sub(display_width(&action) + column + 5);
+        let call = shortened(&printable::line(&format!("{} {}", it.tool, it.args)), room);
+        writeln!(out, "  {style}{action}{style:#} {place:<column$}  {call}")?;
+        // The first message names what was repeated. Later ones only say it more firmly.
+        if rung == 0 {
+            for line in textwrap::wrap(&printable::line(&it.ruling.message), width - INDENT.len()) {
+                writeln!(out, "{INDENT}{DIM}{line}{DIM:#}")?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn shortened(text: &str, columns: usize) -> String {

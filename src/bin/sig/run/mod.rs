@@ -38,6 +38,7 @@ pub struct Keep {
 pub struct Tally {
     pub calls: usize,
     pub results: usize,
+    pub rounds: usize,
     pub duplicates: usize,
     pub loops: usize,
     pub warned: usize,
@@ -48,6 +49,7 @@ impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.calls += other.calls;
         self.results += other.results;
+        self.rounds += other.rounds;
         self.duplicates += other.duplicates;
         self.loops += other.loops;
         self.warned += other.warned;
@@ -90,6 +92,7 @@ fn strongest(evidence: &[Evidence]) -> Verdict {
 pub struct Step<'a> {
     pub call: &'a Call<'a>,
     pub result: Option<&'a ToolResult>,
+    pub opens_round: bool,
     pub verdict: Verdict,
     pub rulings: &'a [Ruling],
 }
@@ -139,6 +142,7 @@ impl Recorder {
         self.run.tally += Tally {
             calls: 1,
             results: step.result.is_some().into(),
+            rounds: step.opens_round.into(),
             duplicates: duplicate_of.is_some().into(),
             loops: starts_loop.into(),
             warned: (step.verdict == Verdict::Warn).into(),

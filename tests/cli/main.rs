@@ -1,0 +1,13 @@
+//! The `sig` command, run as a user runs it.
+
+#![cfg(feature = "cli")]
+
+mod agents;
+mod files;
+mod formats;
+mod options;
+mod reports;
+mod shared;
+mod support;
+mod traces;
+mod transcripts;
