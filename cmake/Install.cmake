@@ -3,7 +3,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-install(FILES include/sig.h bindings/c/sig_inline.h TYPE INCLUDE OPTIONAL)
+install(FILES include/sig.h bindings/c/sig_inline.h TYPE INCLUDE)
 install(FILES "${libsig_static}" "${PROJECT_BINARY_DIR}/lib/${libsig_soname}" "${PROJECT_BINARY_DIR}/lib/libsig.so" TYPE LIB)
 install(PROGRAMS "${libsig_shared}" TYPE LIB)
 install(FILES LICENSE TYPE DOC)

@@ -6,6 +6,8 @@ if(NOT LIBSIG_CARGO)
 endif()
 set(LIBSIG_CARGO_TARGET_DIR "$ENV{CARGO_TARGET_DIR}" CACHE PATH "Where cargo builds; empty is inside the build tree")
 set(LIBSIG_CARGO_TARGET "$ENV{CARGO_BUILD_TARGET}" CACHE STRING "The Rust target triple; empty is this machine")
+# With Clang, CMake's own choice may be lld, which cannot prelink.
+find_program(LIBSIG_GNU_LD NAMES ${CMAKE_LIBRARY_ARCHITECTURE}-ld.bfd ld.bfd ld REQUIRED DOC "The GNU linker, for libsig.a")
 
 # build.rs gives the library the same SONAME.
 set(libsig_soname libsig.so.0)
@@ -66,7 +68,8 @@ add_custom_command(
     OUTPUT "${libsig_static}"
     COMMAND ${cargo_build} staticlib
     COMMAND "${CMAKE_COMMAND}" "-DINPUT=${cargo_directory}/libsig.a" "-DOUTPUT=${libsig_static}" "-DHEADER=${libsig_header}"
-        "-DLD=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}" -P "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
+        "-DLD=${LIBSIG_GNU_LD}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"
+        -P "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
     DEPENDS ${rust_sources} "${libsig_header}" "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Building libsig.a"

@@ -154,3 +154,9 @@ rustup_install() {
 build_tree() {
     cmake -S . -B "$1" --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF -DLIBSIG_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" "${@:2}"
 }
+
+# Runs cargo for a package outside the root's workspace. In one target directory, their builds of libsig would overwrite
+# each other. tests/consumers/run uses the same settings, and so shares the dependencies.
+cargo_outside() {
+    CARGO_TARGET_DIR=$CARGO_TARGET_DIR/outside CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 cargo "$@"
+}
