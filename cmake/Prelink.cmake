@@ -15,13 +15,14 @@ file(REMOVE "${OUTPUT}")
 # Section groups are dissolved, or the final link would merge them with their namesakes in another library.
 execute_process(COMMAND "${LD}" -r --force-group-allocation --gc-sections ${roots} -o "${object}" "${INPUT}"
     COMMAND_ERROR_IS_FATAL ANY)
+# The bitcode goes first: where an older LLVM is installed, its plugin crashes nm on it.
+execute_process(COMMAND "${OBJCOPY}" --remove-section=.llvmbc --remove-section=.llvmcmd "${object}" COMMAND_ERROR_IS_FATAL ANY)
 
 # The code that was dropped leaves its imports behind, and weak ones turn strong. They would break the link of a library
 # that imports them weakly, such as another Rust runtime.
 execute_process(COMMAND "${NM}" --undefined-only --portability "${object}" OUTPUT_VARIABLE imports COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX REPLACE "([^ \n]+) [^\n]*\n" "--strip-unneeded-symbol=\\1;" unless_used "${imports}")
 
-execute_process(COMMAND "${OBJCOPY}" ${exports} ${unless_used} --remove-section=.llvmbc --remove-section=.llvmcmd "${object}"
-    COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${OBJCOPY}" ${exports} ${unless_used} "${object}" COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND "${AR}" rcsD "${OUTPUT}" "${object}" COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE "${object}")
