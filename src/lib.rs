@@ -29,6 +29,7 @@ mod ffi;
 mod glob;
 mod guard;
 mod invocation;
+mod json_text;
 pub mod limits;
 mod provider;
 mod registry;

@@ -18,6 +18,18 @@ pub const MAX_NAME_BYTES: usize = 1024;
 pub const MAX_DECLARATION_BYTES: usize = MIB;
 /// Bytes of a model's response, and of an MCP message.
 pub const MAX_MESSAGE_BYTES: usize = 64 * MIB;
+/// Subschemas in a schema that arguments are validated against.
+pub const MAX_SUBSCHEMAS: usize = 10_000;
+/// Checks that such a schema makes of one value, with every `$ref` written out.
+pub const MAX_SCHEMA_WIDTH: usize = 4096;
+/// References and combinators in a row in such a schema.
+pub const MAX_SCHEMA_CHAIN: usize = 32;
+/// Different regular expressions in such a schema.
+pub const MAX_SCHEMA_PATTERNS: usize = 128;
+/// Values in arguments that are validated.
+pub const MAX_VALIDATED_VALUES: usize = 200_000;
+/// Steps in one pass of validation. A step is about one look at one value.
+pub const MAX_VALIDATION_STEPS: usize = 20_000_000;
 /// Bytes of a snapshot.
 pub const MAX_SNAPSHOT_BYTES: usize = 256 * MIB;
 
