@@ -17,7 +17,13 @@ pub(super) struct Anthropic;
 impl Wire for Anthropic {
     fn rules(&self) -> Rules {
         let refused_at_root = &["oneOf", "anyOf", "allOf"];
-        Rules { max_name_length: 128, name_starts_as_word: false, refused_at_root, ..Rules::PORTABLE }
+        Rules {
+            max_name_length: 128,
+            name_starts_as_word: false,
+            refused_at_root,
+            plain_properties: true,
+            ..Rules::PORTABLE
+        }
     }
 
     fn tool<'a>(&self, tool: &'a Declaration, schema: Value<'a>) -> Value<'a> {

@@ -52,7 +52,7 @@ impl Reader {
         let shape = self.shape(&object);
         // A call to a tool on the provider's side may have failed, which is no fault of the response.
         if let Some(error) = object.reported_error().filter(|_| !self.is_item(&object, &shape)) {
-            return Err(self.found(&format!("an error: {error}")));
+            return Err(self.found(&error));
         }
         match shape? {
             Shape::Call(call) => Ok(vec![call]),
@@ -95,14 +95,13 @@ impl Reader {
     /// The calls among `blocks`, or `None` if no block is of a known kind. Providers add kinds, so others are skipped.
     fn blocks(&self, blocks: &[Json<'_>]) -> Result<Option<Vec<Call<'static>>>> {
         let (mut calls, mut any_known) = (Vec::new(), false);
-        for block in blocks.iter().filter_map(|block| block.object()) {
+        for (json, block) in blocks.iter().filter_map(|json| Some((json, json.object()?))) {
             match self.shape(&block)? {
                 Shape::Call(call) => calls.push(call),
                 Shape::NoCall => {}
-                Shape::Unknown => match block.reported_error() {
-                    Some(error) if !block.has("type") => return Err(self.found(&format!("an error: {error}"))),
-                    _ => continue,
-                },
+                // Gemini's parts alone do not say their kind.
+                Shape::Unknown if block.has("type") || self.0 == Format::Gemini && !block.has("error") => continue,
+                Shape::Unknown => return Err(self.found(&block.reported_error().unwrap_or_else(|| json.describe()))),
                 Shape::Fragment => return Err(self.found("a stream: put its pieces together first")),
                 _ => return Err(self.found("a list of messages: pass only the model's latest")),
             }

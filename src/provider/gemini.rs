@@ -48,7 +48,8 @@ impl Wire for Gemini {
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a> {
         if let Some(function) = function_call(object) {
             let function = function.object().unwrap_or_default();
-            if function.either("partialArgs", "partial_args").is_some() {
+            let continues = function.either("willContinue", "will_continue").and_then(Json::flag) == Some(true);
+            if continues || function.either("partialArgs", "partial_args").is_some() {
                 return Shape::Fragment;
             }
             let args = function.get("args").map(|args| args.raw().into());
@@ -58,7 +59,8 @@ impl Wire for Gemini {
         match (object.get("candidates"), object.get("content"), object.get("parts")) {
             (Some(candidates), ..) => Shape::Alternatives(candidates),
             (.., Some(parts)) => Shape::Blocks(parts),
-            _ if object.has("type") => Shape::Unknown,
+            // Other providers' blocks have a `text` too, and their choices a `finish_reason`.
+            _ if ["type", "message", "delta"].iter().any(|key| object.has(key)) => Shape::Unknown,
             // The API leaves out all of a content that has no parts.
             (_, Some(content), _) if content.object().is_some_and(|content| content.is_empty()) => Shape::NoCall,
             (_, Some(content), _) if content.raw().starts_with('{') => Shape::Wrapper(content),

@@ -31,7 +31,8 @@ impl Wire for Mcp {
     }
 
     fn tool_list<'a>(&self, tools: Vec<Value<'a>>) -> Value<'a> {
-        object! { "tools": tools }
+        // A view belongs to one caller and may change, so nobody else may keep its list.
+        object! { "resultType": "complete", "tools": tools, "ttlMs": Value::Raw("0".into()), "cacheScope": "private" }
     }
 
     fn claims(&self, object: &Object<'_>) -> bool {
@@ -59,7 +60,8 @@ impl Wire for Mcp {
             last.pieces.push(Piece::Text(notice.into()));
         }
         let result = |Content { is_error, pieces }| {
-            object! { "content": pieces.into_iter().enumerate().map(block).collect::<Vec<_>>(), "isError": is_error }
+            let blocks: Vec<_> = pieces.into_iter().enumerate().map(block).collect();
+            object! { "resultType": "complete", "content": blocks, "isError": is_error }
         };
         contents.into_iter().map(result).collect()
     }

@@ -3,7 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
-use super::read::{Json, Object, clip, wrong_shape};
+use super::read::{Json, Object, wrong_shape};
+use crate::json_text::clip;
 use crate::{Part, Result, Status, ToolResult};
 
 const EXPECTED: &str = "an MCP tools/call result";
@@ -12,7 +13,7 @@ const JSON: &str = "application/json";
 /// Reads a `tools/call` result, or the JSON-RPC response round one.
 ///
 /// Each block becomes a part: text, decoded media, or its own JSON if it is a link or of an unknown kind.
-/// `structuredContent` becomes a part only where there is no text, which by the protocol repeats it.
+/// `structuredContent` is the last part, unless a text repeats it.
 ///
 /// Fails with `InvalidJson`, with `Limit`, or with `Format` for a JSON-RPC error, a result that asks for more input,
 /// or JSON of another shape.
@@ -30,11 +31,22 @@ fn parse(json: &[u8]) -> Result<ToolResult> {
     let blocks = blocks.ok_or_else(|| wrong_shape(EXPECTED, &json.describe()))?;
 
     let mut parts: Vec<_> = blocks.into_iter().map(part).collect();
-    if !parts.iter().any(|part| part.media_type == "text/plain" && !part.data.is_empty()) {
-        parts.extend(structured.map(|value| Part::new(value.compact(), JSON)));
-    }
+    let unsaid = structured.filter(|&value| !is_repeated(value, &parts));
+    parts.extend(unsaid.map(|value| Part::new(value.compact(), JSON)));
     let is_error = result.either("isError", "is_error").and_then(Json::flag) == Some(true);
     Ok(ToolResult { status: if is_error { Status::Error } else { Status::Ok }, parts, ..ToolResult::default() })
+}
+
+/// The protocol asks a server to repeat structured content as text, but many send only a summary.
+fn is_repeated(structured: Json<'_>, parts: &[Part]) -> bool {
+    // The Python SDK wraps what is not an object, and its text is the bare value.
+    let wrapper = structured.object().filter(|object| object.keys().eq(["result"]));
+    let value = wrapper.and_then(|wrapper| wrapper.get("result")).unwrap_or(structured);
+    let said = value.text();
+    let Ok(canonical) = crate::canonical(said.as_bytes()) else {
+        return parts.iter().any(|part| *part.data == *said.as_bytes());
+    };
+    parts.iter().any(|part| part.is_text() && crate::canonical(&part.data).is_ok_and(|text| text == canonical))
 }
 
 /// The result in a JSON-RPC response, or `json` itself if it is none.
@@ -45,7 +57,7 @@ pub(super) fn unwrap_response<'a>(json: &'a [u8], expected: &str) -> Result<(Jso
         return Ok((json, object));
     }
     match (object.get("result"), object.reported_error()) {
-        (_, Some(error)) => Err(wrong_shape(expected, &format!("an error: {error}"))),
+        (_, Some(error)) => Err(wrong_shape(expected, &error)),
         (Some(result), _) => Ok((result, result.object().unwrap_or_default())),
         (None, _) => Ok((json, object)),
     }

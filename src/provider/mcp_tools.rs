@@ -2,8 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::read::{Json, Object, clip, wrong_shape};
+use super::read::{Json, Object, wrong_shape};
 use super::tools::Rules;
+use crate::json_text::clip;
 use crate::{Access, Declaration, Effect, Error, ErrorKind, Result};
 
 const EXPECTED: &str = "an MCP tools/list result";

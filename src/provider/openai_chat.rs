@@ -14,8 +14,8 @@ use crate::{Call, Declaration, Outcome};
 pub(super) const RULES: Rules = Rules {
     name_starts_as_word: false,
     takes_free_text: true,
-    refused_at_root: &["oneOf", "anyOf", "allOf", "enum", "not"],
-    needs_properties: true,
+    refused_at_root: &["oneOf", "anyOf", "allOf", "enum", "const", "not"],
+    needs_contents: true,
     ..Rules::PORTABLE
 };
 

@@ -1,7 +1,6 @@
 //! Reading JSON one level at a time, so that whatever lies below stays the text that it came as.
 //!
-//! A tree such as `serde_json::Value` would reorder keys, round long numbers and refuse half a surrogate pair, which
-//! is what JavaScript writes when it cuts a string inside an emoji.
+//! A tree such as `serde_json::Value` would reorder keys, round long numbers and refuse half a surrogate pair.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -9,11 +8,9 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::json_text::{clip, replace_lone_surrogates, respell_lone_surrogates, string_tracker};
 use crate::limits::{self, MAX_MESSAGE_BYTES};
 use crate::{Error, ErrorKind, Result};
-
-/// The characters of someone else's text that an error quotes.
-const MAX_QUOTED: usize = 300;
 
 /// The text of one valid JSON value.
 #[derive(Clone, Copy)]
@@ -48,12 +45,12 @@ impl<'a> Json<'a> {
 
     /// A string's text, with U+FFFD for each lone surrogate.
     pub(super) fn string(self) -> Option<Cow<'a, str>> {
-        self.string_with(|_| char::REPLACEMENT_CHARACTER.into())
+        self.string_with(replace_lone_surrogates)
     }
 
     /// The JSON text that a string holds. A lone surrogate can only stand in it as an escape.
     pub(super) fn embedded_json(self) -> Option<Cow<'a, str>> {
-        self.string_with(|unit| format!("\\u{unit:04x}"))
+        self.string_with(|json| respell_lone_surrogates(json, |escape| format!("\\{escape}")))
     }
 
     /// A string's text, or any other value as it was written.
@@ -61,15 +58,11 @@ impl<'a> Json<'a> {
         self.string().unwrap_or(self.0.into())
     }
 
-    /// The value without the white space between its tokens.
+    /// The value without the white space between its tokens, and without lone surrogates.
     pub(super) fn compact(self) -> String {
-        let (mut in_string, mut escaped) = (false, false);
-        let mut compact = self.0.to_owned();
-        compact.retain(|next| {
-            in_string ^= next == '"' && !escaped;
-            escaped = next == '\\' && !escaped;
-            in_string || !next.is_ascii_whitespace()
-        });
+        let mut in_string = string_tracker();
+        let mut compact = replace_lone_surrogates(self.0).into_owned();
+        compact.retain(|next| in_string(next) || !next.is_ascii_whitespace());
         compact
     }
 
@@ -92,25 +85,12 @@ impl<'a> Json<'a> {
         self.0.starts_with(opening).then(|| serde_json::from_str(self.0).ok())?
     }
 
-    fn string_with(self, spell_surrogate: fn(u16) -> String) -> Option<Cow<'a, str>> {
+    fn string_with(self, mend: fn(&str) -> Cow<'_, str>) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
         if !inner.contains('\\') {
             return Some(inner.into());
         }
-        let Wtf8(bytes) = self.read_if('"')?;
-        let (mut text, mut rest) = (String::with_capacity(bytes.len()), bytes.as_slice());
-        loop {
-            match simdutf8::compat::from_utf8(rest) {
-                Ok(valid) => return Some((text + valid).into()),
-                Err(fault) => {
-                    let (valid, tail) = rest.split_at(fault.valid_up_to());
-                    let (&[_, high, low], after) = tail.split_first_chunk()?;
-                    text += str::from_utf8(valid).ok()?;
-                    text += &spell_surrogate(0xd000 | u16::from(high & 0x3f) << 6 | u16::from(low & 0x3f));
-                    rest = after;
-                }
-            }
-        }
+        serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&mend(self.0))).ok().map(Cow::Owned)
     }
 }
 
@@ -127,9 +107,22 @@ impl<'a> Object<'a> {
         self.0.iter().rfind(|(key, _)| is_named(*key)).map(|(_, value)| *value).filter(|value| value.0 != "null")
     }
 
+    pub(super) fn keys(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        self.0.iter().map(|(key, _)| key.text())
+    }
+
+    pub(super) fn into_values(self) -> impl Iterator<Item = Json<'a>> {
+        self.0.into_iter().map(|(_, value)| value)
+    }
+
     /// A member under its name on the wire, or under the name that a Python SDK dumps it with.
     pub(super) fn either(&self, camel_case: &str, snake_case: &str) -> Option<Json<'a>> {
         self.get(camel_case).or_else(|| self.get(snake_case))
+    }
+
+    /// Whether a member is there at all, even as `null`.
+    pub(super) fn mentions(&self, name: &str) -> bool {
+        self.keys().any(|key| key == name)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -156,21 +149,14 @@ impl<'a> Object<'a> {
     /// What went wrong, if this is the body of an API or JSON-RPC error.
     pub(super) fn reported_error(&self) -> Option<String> {
         let error = self.get("error")?;
-        Some(clip(&error.object().and_then(|error| error.get("message")).unwrap_or(error).text()))
+        let message = error.object().and_then(|error| error.get("message")).unwrap_or(error);
+        Some(format!("an error: {}", clip(&message.text())))
     }
 }
 
 /// An error about valid JSON that is not what it was said to be.
 pub(super) fn wrong_shape(expected: &str, found: &str) -> Error {
     Error::new(ErrorKind::Format, format!("expected {expected}, and found {found}"))
-}
-
-/// The start of someone else's text, on one line.
-pub(super) fn clip(text: &str) -> String {
-    let mut rest = text.chars().map(|next| if next.is_control() { ' ' } else { next });
-    let mut start: String = rest.by_ref().take(MAX_QUOTED).collect();
-    start.extend(rest.next().map(|_| '…'));
-    start
 }
 
 impl<'a> Deserialize<'a> for Json<'a> {
@@ -197,26 +183,5 @@ impl<'a> Visitor<'a> for Object<'a> {
             self.0.push(member);
         }
         Ok(self)
-    }
-}
-
-/// A string as serde_json reads it when asked for bytes: UTF-8, but for three bytes for each lone surrogate.
-struct Wtf8(Vec<u8>);
-
-impl<'a> Deserialize<'a> for Wtf8 {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self(Vec::new()))
-    }
-}
-
-impl Visitor<'_> for Wtf8 {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(bytes.into()))
     }
 }

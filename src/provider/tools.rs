@@ -1,11 +1,15 @@
 //! Rendering a view's tools, less those that a provider would reject.
 
 use super::Format;
-use super::read::Json;
+use super::read::{Json, Object};
 use super::write::Value;
+use crate::json_text::clip;
 use crate::{Declaration, View};
 
 const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;
+/// Each level costs another pass over the text below it.
+const MAX_MENDED_DEPTH: usize = 32;
+const PLAIN_PROPERTY: Rules = Rules { name_punctuation: "_-.", name_starts_as_word: false, ..Rules::PORTABLE };
 
 /// Overrides of a provider's limits, which change over time and differ between servers of one format.
 ///
@@ -51,8 +55,10 @@ pub(super) struct Rules {
     pub(super) takes_free_text: bool,
     /// Keywords that it refuses at the root of a schema.
     pub(super) refused_at_root: &'static [&'static str],
-    /// The root of a schema must have `properties`.
-    pub(super) needs_properties: bool,
+    /// The root of a schema must have `properties`, and every array must have `items`.
+    pub(super) needs_contents: bool,
+    /// The names of the root's `properties` must be short and plain.
+    pub(super) plain_properties: bool,
 }
 
 impl Rules {
@@ -64,7 +70,8 @@ impl Rules {
         name_starts_as_word: true,
         takes_free_text: false,
         refused_at_root: &[],
-        needs_properties: false,
+        needs_contents: false,
+        plain_properties: false,
     };
 
     pub(super) fn allows_in_name(&self, character: char) -> bool {
@@ -103,23 +110,53 @@ impl Rules {
         }
         let schema = Json::parse(schema.as_bytes()).map_err(|_| not_for_objects())?;
         let root = schema.object().ok_or_else(not_for_objects)?;
-        if let Some(keyword) = self.refused_at_root.iter().find(|keyword| root.has(keyword)) {
+        if let Some(keyword) = self.refused_at_root.iter().find(|keyword| root.mentions(keyword)) {
             return Err(format!("no {keyword:?} at the root of a schema"));
+        }
+        let properties = root.object("properties");
+        let mut names = properties.iter().filter(|_| self.plain_properties).flat_map(Object::keys);
+        if let Some(name) = names.find(|name| name.is_empty() || PLAIN_PROPERTY.check_name(name).is_err()) {
+            return Err(format!("no argument named {:?}, only up to 64 letters, digits and \"_-.\"", clip(&name)));
+        }
+        if properties.is_none() && root.mentions("properties") {
+            return Err(r#"only an object as a schema's "properties""#.into());
         }
         let mut compact = schema.compact();
         if compact == "{}" {
             return Ok(ANY_OBJECT.into());
         }
-        match root.get("type") {
-            Some(kind) if kind.text() == "object" => {}
-            Some(_) => return Err(not_for_objects()),
-            None => compact.insert_str(compact.len() - 1, r#","type":"object""#),
+        if !root.mentions("type") {
+            compact.insert_str(compact.len() - 1, r#","type":"object""#);
+        } else if root.text("type") != "object" {
+            return Err(not_for_objects());
         }
-        if self.needs_properties && !root.has("properties") {
+        if self.needs_contents && properties.is_none() {
             compact.insert_str(compact.len() - 1, r#","properties":{}"#);
         }
-        Ok(compact)
+        Ok(if self.needs_contents { with_items(&compact) } else { compact })
     }
+}
+
+/// `schema` with `"items": {}`, which allows any item, in each array's schema that has none.
+fn with_items(schema: &str) -> String {
+    let mut ends = Vec::new();
+    let mut pending: Vec<_> = Json::parse(schema.as_bytes()).map(|root| (root, 0)).into_iter().collect();
+    while let Some((json, depth)) = pending.pop() {
+        let Some(object) = json.object().filter(|_| depth < MAX_MENDED_DEPTH) else { continue };
+        if object.get("type").is_some_and(|kinds| kinds.raw().contains(r#""array""#)) && !object.mentions("items") {
+            ends.push(json.raw().as_ptr().addr() - schema.as_ptr().addr() + json.raw().len() - 1);
+        }
+        let named = ["properties", "$defs", "definitions"].into_iter().filter_map(|keyword| object.object(keyword));
+        let listed = ["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"];
+        let listed = listed.into_iter().filter_map(|keyword| object.get(keyword));
+        let inner =
+            named.flat_map(Object::into_values).chain(listed.flat_map(|list| list.array().unwrap_or(vec![list])));
+        pending.extend(inner.map(|inner| (inner, depth + 1)));
+    }
+    ends.sort_unstable();
+    let starts = [0].into_iter().chain(ends.iter().copied());
+    let pieces = starts.zip(ends.iter().copied().chain([schema.len()])).map(|(start, end)| &schema[start..end]);
+    pieces.collect::<Vec<_>>().join(r#","items":{}"#)
 }
 
 pub(super) fn render(format: Format, view: &View, options: &RenderOptions) -> RenderedTools {

@@ -1,0 +1,9 @@
+//! Any bytes as a model's response, an MCP tool list and an MCP result.
+//!
+//! `tests/data/provider` has seeds: `cargo fuzz run --sanitizer none provider fuzz/corpus/provider tests/data/provider`.
+#![no_main]
+
+#[path = "../../tests/provider_support/mod.rs"]
+mod provider_support;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| provider_support::assert_sound(bytes));

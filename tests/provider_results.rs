@@ -1,0 +1,121 @@
+//! Rendering a finished round.
+
+mod provider_support;
+
+use provider_support::{FORMATS, answer, results_in};
+use serde_json::{Value, json};
+use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
+use sig::{Call, Context, Format, Part, Status, ToolResult};
+
+fn rendered(format: Format, call: Call<'_>, result: ToolResult) -> Value {
+    results_in(format, &format.render_results(&answer(&Context::default(), &[call], &result))).remove(0)
+}
+
+/// Where a rendered result has its content.
+fn content(format: Format, result: ToolResult) -> Value {
+    let rendered = rendered(format, Call::new("t", "{}").with_id("a"), result);
+    let pointer = match format {
+        OpenAiResponses => "/output",
+        Gemini => "/functionResponse",
+        _ => "/content",
+    };
+    rendered.pointer(pointer).unwrap().clone()
+}
+
+#[test]
+fn each_call_gets_its_result_and_the_notice_comes_last() {
+    let (context, calls) = (Context::default(), [Call::new("t", "1").with_id("a"), Call::new("u", "2").with_id("b")]);
+    let mut rounds = (0..20).map(|_| answer(&context, &calls, &ToolResult::ok("same")));
+    let outcome = rounds.find(|outcome| outcome.notice().is_some()).unwrap();
+    let notice = outcome.notice().unwrap();
+
+    let chat = |id| json!({"role": "tool", "tool_call_id": id, "content": "same"});
+    let item = |id| json!({"type": "function_call_output", "call_id": id, "output": "same"});
+    let block = |id| json!({"type": "tool_result", "tool_use_id": id, "content": "same", "is_error": false});
+    let part = |id, name| json!({"functionResponse": {"id": id, "name": name, "response": {"output": "same"}}});
+    let text = |text| json!({"type": "text", "text": text});
+    let mcp = |content| json!({"resultType": "complete", "content": content, "isError": false});
+    let turn = |parts| json!({"role": "user", "parts": parts});
+    for (format, expected) in [
+        (OpenAiChat, json!([chat("a"), chat("b"), {"role": "user", "content": notice}])),
+        (OpenAiResponses, json!([item("a"), item("b"), {"role": "user", "content": notice}])),
+        (Anthropic, json!([{"role": "user", "content": [block("a"), block("b"), text(notice)]}])),
+        (Gemini, json!([turn(json!([part("a", "t"), part("b", "u")])), turn(json!([{"text": notice}]))])),
+        (Mcp, json!([mcp(json!([text("same")])), mcp(json!([text("same"), text(notice)]))])),
+    ] {
+        assert_eq!(serde_json::from_str::<Value>(&format.render_results(&outcome)).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_round_without_calls_appends_nothing() {
+    let outcome = answer(&Context::default(), &[], &ToolResult::ok(""));
+    assert_eq!(FORMATS.map(|format| format.render_results(&outcome)), ["[]"; 5]);
+}
+
+#[test]
+fn every_status_but_ok_is_an_error() {
+    for status in [Status::Error, Status::TransientError, Status::Cancelled, Status::OutcomeUnknown, Status::Refused] {
+        let rendered = |format| rendered(format, Call::new("t", "{}"), ToolResult::new(status, "no"));
+        assert_eq!(rendered(OpenAiChat)["content"], "Error: no");
+        assert_eq!(rendered(OpenAiResponses)["output"], "Error: no");
+        assert_eq!((&rendered(Anthropic)["is_error"], &rendered(Anthropic)["content"]), (&json!(true), &json!("no")));
+        assert_eq!(rendered(Gemini)["functionResponse"]["response"], json!({"error": "no"}));
+        assert_eq!(rendered(Mcp)["isError"], true);
+    }
+    assert_eq!(content(OpenAiChat, ToolResult::error("error: no")), "error: no");
+}
+
+#[test]
+fn an_empty_success_stays_empty_and_an_empty_error_gets_words() {
+    for format in [OpenAiChat, OpenAiResponses, Anthropic] {
+        assert_eq!(content(format, ToolResult::default()), "");
+    }
+    for format in FORMATS {
+        assert!(content(format, ToolResult::error(" \n")).to_string().contains("failed without a message"));
+    }
+}
+
+#[test]
+fn a_result_is_of_its_calls_kind_and_invents_no_id() {
+    let mut custom = Call::new("patch", "+ x");
+    custom.custom = true;
+    assert_eq!(rendered(OpenAiResponses, custom, ToolResult::ok(""))["type"], "custom_tool_call_output");
+    let response = json!({"functionResponse": {"name": "t", "response": {"output": ""}}});
+    assert_eq!(rendered(Gemini, Call::new("t", ""), ToolResult::ok("")), response);
+}
+
+#[test]
+fn text_parts_are_joined_and_invalid_utf8_is_replaced() {
+    let result = ToolResult::ok(b"a\xff\0\"").with_part(Part::new("[1]", "application/json"));
+    assert_eq!(content(Anthropic, result), "a\u{fffd}\0\"\n[1]");
+}
+
+#[test]
+fn an_image_goes_through_where_it_is_taken() {
+    let content = |format| content(format, ToolResult::ok("see").with_part(Part::new([0, 255], "Image/PNG; x=1")));
+    assert_eq!(content(OpenAiChat), "see\n[2 bytes of image/png are not shown]");
+    let image = json!({"type": "input_image", "image_url": "data:image/png;base64,AP8=", "detail": "auto"});
+    assert_eq!(content(OpenAiResponses), json!([{"type": "input_text", "text": "see"}, image]));
+    let image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AP8="}});
+    assert_eq!(content(Anthropic), json!([{"type": "text", "text": "see"}, image]));
+    assert_eq!(content(Gemini)["parts"], json!([{"inlineData": {"mimeType": "image/png", "data": "AP8="}}]));
+    assert_eq!(content(Mcp)[1], json!({"type": "image", "data": "AP8=", "mimeType": "image/png"}));
+}
+
+#[test]
+fn media_that_would_fail_the_request_is_named_in_text() {
+    let taking = |result: ToolResult| {
+        let shows = |&format: &Format| !content(format, result.clone()).to_string().contains("are not shown]");
+        FORMATS.into_iter().filter(shows).collect::<Vec<_>>()
+    };
+    let with = |data: &[u8], media_type| ToolResult::ok("").with_part(Part::new(data, media_type));
+    assert_eq!(taking(with(b"x", "application/pdf")), [OpenAiResponses, Anthropic, Gemini, Mcp]);
+    assert_eq!(taking(with(b"x", "image/gif")), [OpenAiResponses, Anthropic, Mcp]);
+    assert_eq!(taking(with(b"x", "image/tiff")), [Mcp]);
+    assert_eq!(taking(with(b"", "image/png")), []);
+    assert_eq!(taking(with(&vec![0; 4 << 20], "image/png")), [OpenAiResponses, Gemini, Mcp]);
+    assert_eq!(taking(ToolResult::error("no").with_part(Part::new("x", "image/png"))), [OpenAiResponses, Gemini, Mcp]);
+    // Anthropic refuses a blank text block.
+    assert_eq!(content(Anthropic, with(b"x", "image/png")).as_array().unwrap().len(), 1);
+}

@@ -1,0 +1,67 @@
+//! What the tests of the wire formats share with their fuzz target.
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use serde_json::Value;
+use sig::{Call, Context, Declaration, Format, HostRun, McpOptions, McpTools, Outcome, Registry, ToolResult, View};
+
+pub const FORMATS: [Format; 5] =
+    [Format::OpenAiChat, Format::OpenAiResponses, Format::Anthropic, Format::Gemini, Format::Mcp];
+
+pub fn view_of(tools: impl IntoIterator<Item = Declaration>) -> View {
+    let registry = Registry::new();
+    tools.into_iter().for_each(|tool| registry.register(tool, HostRun).unwrap());
+    registry.all()
+}
+
+/// A round in which every call that may run gets `result`.
+pub fn answer(context: &Context, calls: &[Call<'_>], result: &ToolResult) -> Outcome {
+    let round = context.plan(None, calls, &Default::default()).unwrap();
+    for index in 0..calls.len() {
+        // A call that is refused or shared has its answer already.
+        let _ = round.complete(index, result.clone());
+    }
+    round.into_outcome()
+}
+
+/// The results in what `render_results` gave for a round without a notice.
+pub fn results_in(format: Format, rendered: &str) -> Vec<Value> {
+    let messages: Value = serde_json::from_str(rendered).unwrap();
+    let results = match format {
+        Format::Anthropic => &messages[0]["content"],
+        Format::Gemini => &messages[0]["parts"],
+        _ => &messages,
+    };
+    results.as_array().cloned().unwrap_or_default()
+}
+
+/// Takes any bytes as each thing that a provider or a server can send, and checks what is rendered from them.
+pub fn assert_sound(bytes: &[u8]) {
+    let result = sig::parse_mcp_result(bytes).unwrap_or_else(|_| ToolResult::error(bytes));
+    for format in FORMATS {
+        let calls = format.parse_calls(bytes).unwrap_or_else(|_| vec![Call::new("t", "{}")]);
+        let outcome = answer(&Context::default(), &calls, &result);
+        assert_eq!(results_in(format, &format.render_results(&outcome)).len(), calls.len());
+    }
+
+    let mut options = McpOptions::default();
+    (options.prefix, options.trust_annotations) = ("p_".into(), true);
+    let mut tools = McpTools::new(options).unwrap();
+    if tools.add_page(bytes).is_err() {
+        return assert!(tools.declarations().is_empty());
+    }
+    for Declaration { name, .. } in tools.declarations() {
+        assert!(name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)));
+        assert!(tools.original_name(name).is_some());
+    }
+    let view = view_of(tools.declarations().to_vec());
+    for format in FORMATS {
+        let rendered = format.render_tools(&view, &Default::default());
+        serde_json::from_str::<serde::de::IgnoredAny>(&rendered.json).unwrap();
+        assert!(!rendered.json.contains('\n'));
+        if format == Format::Mcp {
+            let mut again = McpTools::new(McpOptions::default()).unwrap();
+            again.add_page(&rendered.json).unwrap();
+            assert_eq!(again.declarations().len() + rendered.omitted.len(), view.tools().len());
+        }
+    }
+}
