@@ -1104,6 +1104,16 @@ sig_status sig_format_render_results(sig_format format,
                                      sig_text **out,
                                      sig_error **error);
 
+// Like sig_format_render_results, for results that the host has stored, shortened or redacted. `calls` and `results`
+// each have `count` items, and `notice` may be empty.
+sig_status sig_format_render_results_of(sig_format format,
+                                        const sig_call *calls,
+                                        const sig_result *results,
+                                        size_t count,
+                                        sig_str notice,
+                                        sig_text **out,
+                                        sig_error **error);
+
 // ---- MCP clients ----------------------------------------------------------------------------------------------------
 
 typedef struct sig_mcp_options {

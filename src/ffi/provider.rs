@@ -4,13 +4,14 @@ use std::mem::MaybeUninit;
 
 use super::base::{LIBSIG_OFF, sig_str};
 use super::boundary::boundary;
-use super::call::sig_call;
-use super::convert::{Frozen, Growable, first_or_null, give, read_or_default, required};
+use super::call::{read_round, sig_call};
+use super::convert::{Frozen, Growable, first_or_null, give, read_all, read_or_default, required};
 use super::error::{sig_error, sig_status};
 use super::owned::{sig_list, sig_text};
+use super::result::{copy_result, sig_result};
 use super::round::sig_round;
 use super::view::sig_view;
-use crate::{Call, Format, Omitted, RenderOptions};
+use crate::{Call, Format, Omitted, RenderOptions, Result};
 
 /// The JSON in which a provider's API speaks of tools. There is no default. docs/providers.md has the details.
 #[repr(transparent)]
@@ -149,6 +150,31 @@ pub extern "C" fn sig_format_render_results(
 ) -> sig_status {
     boundary(error, || {
         let json = Format::try_from(format)?.render_results(required(round, "round")?.outcome()?);
+        give(required(out, "out")?, sig_text::new(json));
+        Ok(())
+    })
+}
+
+/// Like sig_format_render_results, for results that the host has stored, shortened or redacted. `calls` and `results`
+/// each have `count` items, and `notice` may be empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sig_format_render_results_of(
+    format: sig_format,
+    calls: *const sig_call,
+    results: *const sig_result,
+    count: usize,
+    notice: sig_str,
+    out: Option<&mut MaybeUninit<*mut sig_text>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        // SAFETY: the header's contract covers both arrays, and what they point at.
+        let (calls, results) = unsafe {
+            let calls = read_round(calls, count)?;
+            let results = read_all(results, count, "results")?;
+            (calls, results.iter().map(|result| copy_result(result)).collect::<Result<Vec<_>>>()?)
+        };
+        let json = Format::try_from(format)?.render_results_of(&calls, &results, Some(notice.text("notice")?))?;
         give(required(out, "out")?, sig_text::new(json));
         Ok(())
     })

@@ -155,10 +155,16 @@ impl sig_part {
 /// `result` is NULL or valid, and so is all that it points at.
 pub(super) unsafe fn read_result(result: *const sig_result) -> Result<ToolResult> {
     // SAFETY: the caller vouches for the struct and for its pointers.
-    let (result, parts, metadata) = unsafe {
-        let result = read(result, "result")?;
+    unsafe { copy_result(&read(result, "result")?) }
+}
+
+/// # Safety
+/// All that `result` points at is valid.
+pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
+    // SAFETY: the caller vouches for its pointers.
+    let (parts, metadata) = unsafe {
         let metadata = (!result.metadata.is_null()).then(|| read(result.metadata, "metadata")).transpose()?;
-        (result, array(result.parts, result.part_count, "parts")?, metadata)
+        (array(result.parts, result.part_count, "parts")?, metadata)
     };
     Ok(ToolResult {
         status: result.status.try_into()?,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::write::Value;
-use crate::{Outcome, Part, PlannedCall, Status, ToolResult};
+use crate::{Call, Part, Status, ToolResult};
 
 pub(super) const PDF: &str = "application/pdf";
 /// What OpenAI and Anthropic both take.
@@ -105,7 +105,17 @@ impl<'a> Content<'a> {
     }
 }
 
-/// Each call of a round with its result.
-pub(super) fn answers(outcome: &Outcome) -> impl Iterator<Item = (&PlannedCall, &ToolResult)> {
-    outcome.calls().iter().zip(outcome.results())
+/// What goes back to the model after a round.
+#[derive(Clone, Copy)]
+pub(super) struct Answers<'a> {
+    pub(super) calls: &'a [Call<'a>],
+    pub(super) results: &'a [ToolResult],
+    pub(super) notice: Option<&'a str>,
+}
+
+impl<'a> Answers<'a> {
+    /// Each call with its result.
+    pub(super) fn pairs(self) -> impl Iterator<Item = (&'a Call<'a>, &'a ToolResult)> {
+        self.calls.iter().zip(self.results)
+    }
 }

@@ -2,11 +2,11 @@
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Content, Media, PDF, answers};
+use super::content::{Answers, Content, Media, PDF};
 use super::read::{Json, Object};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
-use crate::{Declaration, Outcome, PlannedCall, ToolResult};
+use crate::{Call, Declaration, ToolResult};
 
 const MEDIA_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", PDF];
 
@@ -69,10 +69,10 @@ impl Wire for Gemini {
         }
     }
 
-    fn results<'a>(&self, outcome: &'a Outcome) -> Vec<Value<'a>> {
+    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
         // The turn that answers calls holds one part for each and no other, so the notice is a turn of its own.
-        let responses: Vec<_> = answers(outcome).map(|(call, result)| function_response(call, result)).collect();
-        let notice = outcome.notice().map(|notice| object! { "text": notice }).into_iter().collect();
+        let responses: Vec<_> = answers.pairs().map(|(call, result)| function_response(call, result)).collect();
+        let notice = answers.notice.map(|notice| object! { "text": notice }).into_iter().collect();
         let turns = [responses, notice].into_iter().filter(|parts| !parts.is_empty());
         turns.map(|parts| object! { "role": "user", "parts": parts }).collect()
     }
@@ -83,7 +83,7 @@ fn function_call<'a>(object: &Object<'a>) -> Option<Json<'a>> {
     object.either("functionCall", "function_call").filter(|_| !object.has("role"))
 }
 
-fn function_response<'a>(call: &'a PlannedCall, result: &'a ToolResult) -> Value<'a> {
+fn function_response<'a>(call: &'a Call<'a>, result: &'a ToolResult) -> Value<'a> {
     let content = Content::new(result, |media| media.is_one_of(&MEDIA_TYPES));
     let inline = |media: &Media<'_>| {
         object! { "inlineData": object! { "mimeType": media.media_type.clone(), "data": media.base64() } }
@@ -92,7 +92,7 @@ fn function_response<'a>(call: &'a PlannedCall, result: &'a ToolResult) -> Value
     let key = if content.is_error { "error" } else { "output" };
     let response = object! {
         "id": filled(&call.id),
-        "name": &*call.invocation.tool,
+        "name": &*call.tool,
         "response": Value::Object(vec![(key, content.text().into())]),
         "parts": (!parts.is_empty()).then_some(parts),
     };

@@ -19,8 +19,9 @@ pub use mcp_result::parse_mcp_result;
 pub use mcp_tools::{McpOptions, McpTools};
 pub use tools::{Omitted, RenderOptions, RenderedTools};
 
-use crate::{Call, Declaration, Outcome, Result, View};
+use crate::{Call, Declaration, Error, Outcome, PlannedCall, Result, ToolResult, View};
 use calls::Shape;
+use content::Answers;
 use read::Object;
 use tools::Rules;
 use write::Value;
@@ -81,7 +82,22 @@ impl Format {
     /// Renders the JSON array of messages or items to append after the model's own turn: one result for each call, and
     /// then the notice. For MCP it holds one `tools/call` result for each call.
     pub fn render_results(self, outcome: &Outcome) -> String {
-        Value::Array(self.wire().results(outcome)).into_json()
+        let calls: Vec<_> = outcome.calls().iter().map(as_sent).collect();
+        self.render(Answers { calls: &calls, results: outcome.results(), notice: outcome.notice() })
+    }
+
+    /// Like [`render_results`](Self::render_results), for results that the host has stored, shortened or redacted.
+    ///
+    /// Fails with `InvalidArgument` unless there is one result for each call.
+    pub fn render_results_of(self, calls: &[Call<'_>], results: &[ToolResult], notice: Option<&str>) -> Result<String> {
+        if calls.len() != results.len() {
+            return Err(Error::invalid(format!("there are {} results for {} calls", results.len(), calls.len())));
+        }
+        Ok(self.render(Answers { calls, results, notice: notice.filter(|notice| !notice.is_empty()) }))
+    }
+
+    fn render(self, answers: Answers<'_>) -> String {
+        Value::Array(self.wire().results(answers)).into_json()
     }
 
     fn wire(self) -> &'static dyn Wire {
@@ -93,6 +109,10 @@ impl Format {
             Self::Mcp => &mcp::Mcp,
         }
     }
+}
+
+fn as_sent(call: &PlannedCall) -> Call<'_> {
+    Call { id: call.id.as_str().into(), custom: call.custom, ..Call::new(&call.invocation.tool, &call.invocation.args) }
 }
 
 impl fmt::Display for Format {
@@ -127,5 +147,5 @@ trait Wire {
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a>;
 
     /// The messages that answer a round.
-    fn results<'a>(&self, outcome: &'a Outcome) -> Vec<Value<'a>>;
+    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>>;
 }

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Content, answers};
+use super::content::{Answers, Content};
 use super::read::{Json, Object};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
-use crate::{Call, Declaration, Outcome};
+use crate::{Call, Declaration};
 
 /// What both of OpenAI's APIs ask of tools.
 pub(super) const RULES: Rules = Rules {
@@ -64,12 +64,12 @@ impl Wire for OpenAiChat {
         }
     }
 
-    fn results<'a>(&self, outcome: &'a Outcome) -> Vec<Value<'a>> {
-        let results = answers(outcome).map(|(call, result)| {
+    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
+        let results = answers.pairs().map(|(call, result)| {
             let text = Content::new(result, |_| false).with_error_in_words().text();
             object! { "role": "tool", "tool_call_id": &*call.id, "content": text }
         });
-        results.chain(notice(outcome)).collect()
+        results.chain(notice(answers)).collect()
     }
 }
 
@@ -79,8 +79,8 @@ pub(super) fn content_blocks<'a>(message: &Object<'a>) -> Shape<'a> {
 }
 
 /// The notice quotes the model and its tools, so it does not get the authority of a developer message.
-pub(super) fn notice(outcome: &Outcome) -> Option<Value<'_>> {
-    outcome.notice().map(|notice| object! { "role": "user", "content": notice })
+pub(super) fn notice(answers: Answers<'_>) -> Option<Value<'_>> {
+    answers.notice.map(|notice| object! { "role": "user", "content": notice })
 }
 
 /// The argument text of a function call. Some servers send the object itself in place of a string.
