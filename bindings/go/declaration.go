@@ -1,0 +1,64 @@
+package sig
+
+// #include <sig.h>
+import "C"
+
+// Declaration is a tool as the model sees it, and what libsig needs to know to plan its calls.
+type Declaration struct {
+	// Name is unique within a registry.
+	Name        string
+	Description string
+	// Schema is the JSON Schema of its arguments, kept byte for byte. Empty means any object.
+	Schema string
+	Effect Effect
+	Access Access
+	// Idempotent says that running it twice equals running it once.
+	Idempotent bool
+	// Freeform says that its input is text, not JSON.
+	Freeform bool
+	// IgnoredArguments are JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
+	IgnoredArguments []string
+}
+
+func (d Declaration) native(f *frame) C.sig_declaration {
+	out := C.sig_declaration{
+		struct_size: C.sizeof_sig_declaration,
+		name:        str(d.Name, f),
+		description: str(d.Description, f),
+		schema:      str(d.Schema, f),
+		effect:      C.sig_effect(d.Effect),
+		access:      C.sig_access(d.Access),
+		idempotent:  C.bool(d.Idempotent),
+		freeform:    C.bool(d.Freeform),
+	}
+	out.ignored_arguments, out.ignored_argument_count = array(f, d.IgnoredArguments, str)
+	return out
+}
+
+func goDeclaration(d C.sig_declaration) Declaration {
+	return Declaration{
+		Name:             goString(d.name),
+		Description:      goString(d.description),
+		Schema:           goString(d.schema),
+		Effect:           Effect(d.effect),
+		Access:           Access(d.access),
+		Idempotent:       bool(d.idempotent),
+		Freeform:         bool(d.freeform),
+		IgnoredArguments: goSlice(d.ignored_arguments, d.ignored_argument_count, goString),
+	}
+}
+
+// Access is the permission that a tool needs. A filter's [Mode] grants it.
+type Access int32
+
+// The permissions, from the least to the most guarded.
+const (
+	AccessOpen  Access = C.LIBSIG_ACCESS_OPEN
+	AccessRead  Access = C.LIBSIG_ACCESS_READ
+	AccessWrite Access = C.LIBSIG_ACCESS_WRITE
+	AccessAdmin Access = C.LIBSIG_ACCESS_ADMIN
+)
+
+var accessNames = names[Access]{AccessOpen: "open", AccessRead: "read", AccessWrite: "write", AccessAdmin: "admin"}
+
+func (a Access) String() string { return accessNames.of(a) }

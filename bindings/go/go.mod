@@ -1,0 +1,3 @@
+module libsig.example/sig
+
+go 1.22
