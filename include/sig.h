@@ -1021,6 +1021,9 @@ sig_status sig_round_finish(const sig_round *round, sig_error **error);
 // It lives as long as the job.
 const sig_invocation *sig_job_invocation(const sig_job *job);
 
+// The call's position among those that were dispatched together, by which a host finds its provider's id.
+size_t sig_job_index(const sig_job *job);
+
 // Whether the call may change things, so that it must end before the next of its batch starts.
 bool sig_job_is_ordered(const sig_job *job);
 

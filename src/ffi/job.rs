@@ -20,6 +20,12 @@ pub extern "C" fn sig_job_invocation(job: Option<&sig_job>) -> *const sig_invoca
     job.map_or(ptr::null(), |job| &job.invocation)
 }
 
+/// The call's position among those that were dispatched together, by which a host finds its provider's id.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_job_index(job: Option<&sig_job>) -> usize {
+    getter(job, |job| job.job.index())
+}
+
 /// Whether the call may change things, so that it must end before the next of its batch starts.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_job_is_ordered(job: Option<&sig_job>) -> bool {

@@ -71,6 +71,11 @@ impl<'round> Job<'round> {
         &self.round.calls[self.index].invocation
     }
 
+    /// The call's position among those that were dispatched together.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
     /// The tool's name.
     pub fn tool(&self) -> &'round str {
         &self.invocation().tool
