@@ -4,6 +4,10 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
+#[cfg(feature = "abi-check")]
+#[path = "src/ffi/abi_check/build.rs"]
+mod abi_check;
+
 const FFI: &str = "src/ffi";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -16,6 +20,8 @@ fn main() -> Result<()> {
         println!("cargo::rustc-link-arg=-Wl,-soname,libsig.so.0");
     }
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("sig.h"), header()?)?;
+    #[cfg(feature = "abi-check")]
+    abi_check::build()?;
     Ok(())
 }
 

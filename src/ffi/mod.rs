@@ -10,6 +10,9 @@
 
 #[macro_use]
 mod convert;
+#[cfg(test)]
+#[cfg(feature = "abi-check")]
+mod abi_check;
 mod boundary;
 
 pub mod base;
