@@ -53,9 +53,8 @@ fn a_value_may_be_longer_than_any_buffer() {
 #[test]
 fn a_buffer_may_end_anywhere_in_a_value() {
     let line = r#"{"event":"user","x":[-1.5e+3,"é\u00e9",null]}"#;
-    let folder = (0..line.len()).fold(Folder::new(), |folder, cut| {
-        folder.with(&format!("{cut}.jsonl"), " ".repeat((64 << 10) - cut) + line)
-    });
+    let folder = (0..line.len())
+        .fold(Folder::new(), |folder, cut| folder.with(&format!("{cut}.jsonl"), " ".repeat((64 << 10) - cut) + line));
     let output = folder.sig(&["audit", "--json", "."]);
     assert_eq!((output.runs().len(), &*output.stderr), (line.len(), ""));
 }
@@ -72,11 +71,12 @@ fn a_last_line_cut_anywhere_is_a_warning() {
 
 #[test]
 fn other_damage_names_its_file_and_line_and_spares_other_files() {
-    let damages: [(&[u8], &str); 9] = [
+    let damages: [(&[u8], &str); 10] = [
+        (b"{\"tool\": \"t\", \"result\": \"a\tb\"}", "control character"),
         (br#"{"tool": "t", "result": "cut"#, "not JSON"),
-        (b"Traceback (most recent call last):", "not JSON"),
+        (br#"{"tool": "t", "cost": NaN}"#, r#"not JSON: expected value, near: {"tool": "t", "cost": NaN}"#),
         (b"{\"tool\": \"t\", \"result\": \"caf\xe9\"}", "not UTF-8"),
-        (br#"{"args": "{}"}"#, r#"needs "tool" or "event""#),
+        (br#"{"args": "{}"}"#, r#"needs a "tool""#),
         (br#"{"event": "lunch"}"#, "lunch"),
         (br#"{"tool": 7}"#, "expected a string"),
         (br#"{"tool": "t", "effect": "magic"}"#, "magic"),

@@ -150,6 +150,15 @@ fn every_format_in_every_container_gets_the_verdicts_of_its_trace() {
 }
 
 #[test]
+fn calls_are_found_whatever_a_log_calls_the_model() {
+    for (format, records, _) in logs() {
+        let rename = |log: String, role| log.replace(&format!(r#""{role}""#), r#""ai""#);
+        let log = lines(&records[..1]) + &["assistant", "model", "gemini"].iter().fold(lines(&records[1..]), rename);
+        assert_eq!(counts(&audit(log, &[]).run()), [12, 12, 11], "{format}");
+    }
+}
+
+#[test]
 fn a_wrong_format_is_an_error_and_no_report() {
     for (format, records, _) in logs() {
         let others = logs().map(|(other, ..)| other).into_iter().chain(["trace"]).filter(|&other| other != format);

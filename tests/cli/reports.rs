@@ -42,6 +42,12 @@ fn a_single_calm_run_still_gets_its_strip() {
 }
 
 #[test]
+fn a_log_without_results_is_not_passed_off_as_calm() {
+    let report = Folder::new().pipe(lines(&vec![json!({"tool": "t", "output": "r"}); 9]), &["audit"]).stdout;
+    assert!(report.contains("Most calls have no recorded result"), "{report}");
+}
+
+#[test]
 fn a_long_run_is_shown_around_its_loop() {
     let log = lines(&[progressing(3000), looping(3000)].concat());
     let folder = Folder::new();

@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+const EXCERPT_REACH: usize = 20;
+
 pub type Result<T> = std::result::Result<T, Fault>;
 
 #[derive(Debug)]
@@ -15,16 +17,17 @@ impl Fault {
         Self { line: None, message: message.into() }
     }
 
-    /// A parser's error. Its line counts from the start of the text that the parser was given.
-    pub fn json(error: &serde_json::Error) -> Self {
+    /// What the parser found wrong with `json`. The line counts from the start of that text.
+    pub fn json(error: &serde_json::Error, json: &[u8]) -> Self {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
+        let line = error.line().max(1);
         let message = match cause {
             "invalid unicode code point" => "not UTF-8: save the file as UTF-8, or as UTF-16 with a BOM".to_owned(),
             _ if error.is_data() => cause.to_owned(),
-            _ => format!("not JSON: {cause}"),
+            _ => format!("not JSON: {cause}, near: {}", excerpt(json, line, error.column())),
         };
-        Self { line: Some(error.line().max(1) as u64), message }
+        Self { line: Some(line as u64), message }
     }
 
     /// Sets the line, unless it is known.
@@ -44,6 +47,13 @@ impl Fault {
             None => format!("{file}: {}", self.message),
         }
     }
+}
+
+/// The text around a place. A line can be megabytes long, so its number alone would not do.
+fn excerpt(text: &[u8], line: usize, column: usize) -> String {
+    let line = text.split(|&byte| byte == b'\n').nth(line - 1).unwrap_or_default();
+    let before_end = &line[..line.len().min(column + EXCERPT_REACH)];
+    String::from_utf8_lossy(&before_end[before_end.len().saturating_sub(2 * EXCERPT_REACH)..]).trim().to_owned()
 }
 
 impl From<io::Error> for Fault {

@@ -118,6 +118,8 @@ impl Audit {
         let keep = Keep { verdicts: self.json, details: self.html.is_some() };
         let mut settings = Settings { keep, ..Settings::default() };
         settings.context.guard = self.guard.options()?;
+        // The guard keeps evidence of its own, and no report shows the history or the patterns.
+        settings.context.tuning.history_size = 1;
         // Bad options are one error now, not one for each file.
         Context::new(settings.context.clone())?;
         for path in &self.tools {
@@ -155,7 +157,7 @@ fn load_config(path: &Path) -> Result<GuardOptions> {
         return Err(Fault::new(format!("the file is over the limit of {} MiB", MAX_CONFIG_BYTES >> 20)));
     }
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return serde_json::from_str(&text).map_err(|error| Fault::json(&error));
+        return serde_json::from_str(&text).map_err(|error| Fault::json(&error, text.as_bytes()));
     }
     toml::from_str(&text).map_err(|error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];

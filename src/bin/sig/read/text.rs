@@ -21,7 +21,7 @@ impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = <&RawValue>::deserialize(deserializer)?;
         if json.get().starts_with('"') {
-            return Content::deserialize(json).map(|content| content.0).map_err(de::Error::custom);
+            return Content::deserialize(json).map(Self::from).map_err(de::Error::custom);
         }
         // One spelling, so that a pretty-printed file gives the answers of a compact one.
         Ok(Self(sig::canonical(json.get()).unwrap_or_else(|_| json.get().to_owned()).into_bytes()))
@@ -31,6 +31,12 @@ impl<'de> Deserialize<'de> for Text {
 /// A string's content. Any other value is an error.
 #[derive(Default)]
 pub struct Content(pub Text);
+
+impl From<Content> for Text {
+    fn from(content: Content) -> Self {
+        content.0
+    }
+}
 
 impl<'de> Deserialize<'de> for Content {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

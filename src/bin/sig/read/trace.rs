@@ -4,20 +4,20 @@ use serde::Deserialize;
 use sig::{Call, Effect, Status, ToolResult};
 
 use super::json::Object;
-use super::text::Text;
+use super::text::{Content, Text};
 use super::values::Values;
 use crate::event::{Event, Origin, Round};
 use crate::fault::{Fault, Result};
-use crate::replay::Replays;
+use crate::replay::{Replay, Replays};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a call or an event")]
-struct Line {
+struct Line<R> {
     event: Option<Marker>,
     turn: Option<Text>,
     tool: Option<String>,
     args: Option<Text>,
-    result: Option<Text>,
+    result: Option<R>,
     is_error: Option<bool>,
     transient: Option<bool>,
     effect: Option<Effect>,
@@ -38,30 +38,51 @@ pub fn recognises(record: &Object<'_>) -> bool {
 }
 
 pub fn not_a_line() -> Fault {
-    Fault::new(r#"a line of a trace needs "tool" or "event""#)
+    Fault::new(r#"a line of a trace needs a "tool", or an "event" that is "user" or "compact""#)
 }
 
 pub fn read(values: &mut Values<'_>, replays: &mut Replays<'_>, origin: Origin) -> Result<()> {
-    let mut replay = replays.start(origin)?;
-    let mut round = Round::default();
-    let mut turn = None;
-    while let Some((mut line, number)) = values.next::<Line>()? {
-        if line.event.is_some() || line.turn.is_none() || line.turn != turn {
-            replay.play(Event::Round(std::mem::take(&mut round)))?;
-        }
-        turn = line.turn.take();
-        match line.event {
-            Some(Marker::User) => replay.play(Event::User)?,
-            Some(Marker::Compact) => replay.play(Event::Compaction)?,
-            None => add_call(&mut round, line).map_err(|fault| fault.at(number))?,
+    let mut trace = Trace { replay: replays.start(origin)?, round: Round::default(), turn: None };
+    loop {
+        // Most of a trace's bytes are results that are strings. Those are read in one pass, and all else in two.
+        if let Some((line, number)) = values.next_line::<Line<Content>>()? {
+            trace.add(line).map_err(|fault| fault.at(number))?;
+        } else if let Some((line, number)) = values.next::<Line<Text>>()? {
+            trace.add(line).map_err(|fault| fault.at(number))?;
+        } else {
+            break;
         }
     }
-    replay.play(Event::Round(round))?;
-    replays.finish(replay);
+    trace.end_round()?;
+    replays.finish(trace.replay);
     Ok(())
 }
 
-fn add_call(round: &mut Round, line: Line) -> Result<()> {
+struct Trace<'a> {
+    replay: Replay<'a>,
+    round: Round,
+    turn: Option<Text>,
+}
+
+impl Trace<'_> {
+    fn add(&mut self, mut line: Line<impl Into<Text>>) -> Result<()> {
+        if line.event.is_some() || line.turn.is_none() || line.turn != self.turn {
+            self.end_round()?;
+        }
+        self.turn = line.turn.take();
+        match line.event {
+            Some(Marker::User) => self.replay.play(Event::User),
+            Some(Marker::Compact) => self.replay.play(Event::Compaction),
+            None => add_call(&mut self.round, line),
+        }
+    }
+
+    fn end_round(&mut self) -> Result<()> {
+        self.replay.play(Event::Round(std::mem::take(&mut self.round)))
+    }
+}
+
+fn add_call(round: &mut Round, line: Line<impl Into<Text>>) -> Result<()> {
     let mut call = Call::default();
     call.tool = line.tool.ok_or_else(not_a_line)?.into();
     call.args = line.args.unwrap_or_default().0.into();
@@ -71,7 +92,7 @@ fn add_call(round: &mut Round, line: Line) -> Result<()> {
         (_, Some(true)) => Status::Error,
         _ => Status::Ok,
     };
-    let mut result = line.result.map(|text| ToolResult::new(status, text.0));
+    let mut result = line.result.map(|text| ToolResult::new(status, text.into().0));
     if let Some(state) = line.state {
         result = result.map(|result| result.with_state(state.0));
     }

@@ -10,6 +10,8 @@ use crate::fault::{Fault, Result};
 /// One value is held in memory whole.
 const MAX_VALUE_BYTES: usize = 512 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
+/// Few lines are longer, so with this much unread the next is nearly always whole.
+const LINE_BYTES: usize = 16 << 10;
 
 /// What may come next in an array at the top level.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +82,25 @@ impl<'a> Values<'a> {
         Ok(Some((value, line)))
     }
 
+    /// The next value, if it is a `T` and has a line of clean text to itself. It may then skip the parser's own checks
+    /// of the text. Anything else is left for [`Self::next`] to read, or to explain.
+    pub fn next_line<T: DeserializeOwned>(&mut self) -> Result<Option<(T, u64)>> {
+        if !self.seek_value()? || self.place != Place::Outside {
+            return Ok(None);
+        }
+        if self.unread().len() < LINE_BYTES && !self.exhausted {
+            self.fill()?;
+        }
+        let window = &self.unread()[..self.unread().len().min(CHUNK_BYTES)];
+        let Some(length) = memchr::memchr(b'\n', window) else { return Ok(None) };
+        let text = window[..length].trim_ascii_end();
+        let has_no_control = text.iter().fold(u8::MAX, |least, &byte| least.min(byte)) >= b' ';
+        let text = simdutf8::basic::from_utf8(text).ok().filter(|_| has_no_control);
+        let Some(value) = text.and_then(|text| serde_json::from_str(text).ok()) else { return Ok(None) };
+        (self.start, self.opens_arrays) = (self.start + length, false);
+        Ok(Some((value, self.line)))
+    }
+
     /// Moves past a peeked value.
     pub fn skip(&mut self, length: usize) {
         self.advance(length);
@@ -99,7 +120,9 @@ impl<'a> Values<'a> {
             let mut stream = serde_json::Deserializer::from_slice(self.unread()).into_iter();
             match stream.next() {
                 Some(Ok(value)) => return Ok(Some((value, stream.byte_offset()))),
-                Some(Err(error)) if !self.ran_out(&error) => return Err(Fault::json(&error).below(self.line)),
+                Some(Err(error)) if !self.ran_out(&error) => {
+                    return Err(Fault::json(&error, self.unread()).below(self.line));
+                }
                 _ if self.exhausted => return self.cut_off().map(|()| None),
                 _ => self.fill()?,
             }
@@ -135,7 +158,7 @@ impl<'a> Values<'a> {
     /// Whether more input could mend `error`. The parser calls a number that is cut short invalid, not incomplete.
     fn ran_out(&self, error: &serde_json::Error) -> bool {
         let text = self.unread();
-        let last_line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let last_line = &text[memchr::memrchr(b'\n', text).map_or(0, |end| end + 1)..];
         let is_at_end = || error.line() as u64 > line_breaks(text) && error.column() >= last_line.len();
         error.is_eof() || error.to_string().starts_with("invalid number") && is_at_end()
     }

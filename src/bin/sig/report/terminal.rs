@@ -44,6 +44,9 @@ pub fn write(out: &mut impl Write, summary: &Summary, top: usize) -> io::Result<
         let (shown, all) = (shown.len(), counted(summary.looping_runs, "run"));
         writeln!(out, "These are the worst {shown} of {all} with a loop. For more: --top N, --html FILE.")?;
     }
+    if summary.tally.results * 2 < summary.tally.calls {
+        writeln!(out, "Most calls have no recorded result, and the guard cannot judge those.")?;
+    }
     if !summary.errors.is_empty() {
         writeln!(out, "Left out: {} that could not be read.", counted(summary.errors.len(), "input"))?;
     }

@@ -22,12 +22,11 @@ impl Reader for Anthropic {
     fn read(&mut self, record: Json<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let (message, conversation) = (record.object(), agents.main()?);
         match role_of(&message)? {
-            "assistant" => read_response(&message, time_of(&message), conversation),
             "user" => {
                 let speaker = read_results(&message, time_of(&message), conversation);
                 conversation.hear(speaker)
             }
-            _ => Ok(()),
+            _ => read_response(&message, time_of(&message), conversation),
         }
     }
 }

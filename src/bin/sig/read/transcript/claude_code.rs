@@ -41,7 +41,6 @@ impl Reader for ClaudeCode {
         let (agent, message) = (self.agent(&line), message.object());
         // A `progress` line is a copy of one in a sub-agent's own log.
         match line.word("type") {
-            "assistant" => anthropic::read_response(&message, time_of(&line), agents.get(agent)?),
             "user" => {
                 let conversation = agents.get(agent)?;
                 let speaker = anthropic::read_results(&message, time_of(&line), conversation);
@@ -56,6 +55,7 @@ impl Reader for ClaudeCode {
                 }
                 _ => Ok(()),
             },
+            _ if message.has("content") => anthropic::read_response(&message, time_of(&line), agents.get(agent)?),
             _ => Ok(()),
         }
     }

@@ -48,7 +48,7 @@ impl GeminiCli {
         let id = message.get("id").string();
         let earlier = self.messages.get(&id).map(std::mem::take);
         let answered = match message.word("type") {
-            "gemini" => self.read_calls(message, earlier.unwrap_or_default(), conversation)?,
+            _ if message.has("toolCalls") => self.read_calls(message, earlier.unwrap_or_default(), conversation)?,
             "user" if earlier.is_none() => {
                 gemini::read_user_turn(message.get("content"), time_of(message), conversation)?;
                 Vec::new()

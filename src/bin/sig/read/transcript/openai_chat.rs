@@ -14,13 +14,13 @@ pub fn recognises(record: &Object<'_>) -> bool {
         let first = first.object();
         first.has("function") || first.has("custom")
     });
-    record.word("role") == "assistant" && (has_calls || record.has("function_call")) || record.has("choices")
+    record.has("role") && (has_calls || record.has("function_call")) || record.has("choices")
 }
 
 impl Reader for OpenAiChat {
     fn read(&mut self, record: Json<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let (message, conversation) = (record.object(), agents.main()?);
-        let role = if message.has("choices") { "assistant" } else { role_of(&message)? };
+        let role = if recognises(&message) { "assistant" } else { role_of(&message)? };
         match role {
             "assistant" => {
                 let time_ms = time_of(&message).or(message.get("created").time_ms());
