@@ -1,10 +1,13 @@
 const builtin = @import("builtin");
 const std = @import("std");
 
+/// Zig 0.17 has no @cImport, and rejects any file that names it.
+const has_c_import = builtin.zig_version.major == 0 and builtin.zig_version.minor < 17;
+
 pub fn build(b: *std.Build) void {
     const target = b.standardTargetOptions(.{});
     const optimize = b.standardOptimizeOption(.{});
-    const prefix = b.option([]const u8, "prefix", "The directory with libsig's include/ and lib/ (default: ask pkg-config)");
+    const prefix = b.option([]const u8, "prefix", "Where libsig's include/ and lib/ are (default: ask pkg-config)");
     const static = b.option(bool, "static", "Link libsig.a in place of libsig.so") orelse false;
 
     const sig = b.addModule("sig", .{
@@ -14,8 +17,6 @@ pub fn build(b: *std.Build) void {
         .link_libc = true,
     });
 
-    // Zig 0.17 has no @cImport, and rejects any file that names it.
-    const has_c_import = comptime builtin.zig_version.order(.{ .major = 0, .minor = 17, .patch = 0, .pre = "dev" }) == .lt;
     const header = b.createModule(.{
         .root_source_file = b.path(if (has_c_import) "src/header/c_import.zig" else "src/header/translated.zig"),
         .target = target,
@@ -24,11 +25,12 @@ pub fn build(b: *std.Build) void {
     });
     sig.addImport("header", header);
 
-    header.linkSystemLibrary("sig", .{
+    const link: std.Build.Module.LinkSystemLibraryOptions = .{
         .use_pkg_config = if (prefix == null) .yes else .no,
         .preferred_link_mode = if (static) .static else .dynamic,
         .search_strategy = .no_fallback,
-    });
+    };
+    header.linkSystemLibrary("sig", link);
     // A panic in libsig unwinds as far as its boundary, where it becomes an error.
     if (static) header.linkSystemLibrary("unwind", .{});
     if (prefix) |root| {
@@ -45,7 +47,7 @@ pub fn build(b: *std.Build) void {
         if (prefix) |root| {
             translation.addIncludePath(.{ .cwd_relative = b.pathJoin(&.{ root, "include" }) });
         } else {
-            translation.linkSystemLibrary("sig", .{ .preferred_link_mode = if (static) .static else .dynamic });
+            translation.linkSystemLibrary("sig", link);
         }
         header.addImport("translation", translation.createModule());
     }

@@ -30,7 +30,7 @@ fn checkVersion(diagnostics: ?*Diagnostics) Error!void {
     if (c.sig_abi_version() >= c.LIBSIG_ABI_VERSION) return version_checked.store(true, .monotonic);
     if (diagnostics) |out| {
         out.deinit();
-        out.message = "the libsig that is loaded is older than " ++ c.LIBSIG_VERSION ++ ", which this program was built with";
+        out.message = "this program was built with libsig " ++ c.LIBSIG_VERSION ++ ", but has loaded an older one";
     }
     return error.LibraryTooOld;
 }

@@ -27,7 +27,11 @@ pub fn toolVtable(code: anytype) c.sig_tool_vtable {
 pub fn sourceVtable(code: anytype) c.sig_source_vtable {
     if (@TypeOf(code) == HostRun) return .{ .struct_size = @sizeOf(c.sig_source_vtable) };
     const callbacks = Callbacks(@TypeOf(code), if (@typeInfo(@TypeOf(code)) == .@"fn") code else null);
-    return .{ .struct_size = @sizeOf(c.sig_source_vtable), .invoke_batch = callbacks.invokeBatch, .deinit = callbacks.deinit };
+    return .{
+        .struct_size = @sizeOf(c.sig_source_vtable),
+        .invoke_batch = callbacks.invokeBatch,
+        .deinit = callbacks.deinit,
+    };
 }
 
 /// The C callbacks of `function` if `Code` is a function, or else of the struct that `Code` points at.
@@ -65,7 +69,8 @@ fn Callbacks(comptime Code: type, comptime function: anytype) type {
 
         fn owner(pointer: ?*anyopaque, comptime method: []const u8) Code {
             if (comptime @typeInfo(Code) != .pointer or !std.meta.hasMethod(Code, method)) @compileError(
-                "expected a function, a sig.HostRun or a pointer to a struct with `pub fn " ++ method ++ "`, found " ++ @typeName(Code),
+                "expected a function, a sig.HostRun or a pointer to a struct with `pub fn " ++ method ++
+                    "`, found " ++ @typeName(Code),
             );
             return @ptrCast(@alignCast(pointer));
         }

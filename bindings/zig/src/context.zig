@@ -106,7 +106,12 @@ pub const Context = opaque {
         diagnostics: ?*Diagnostics,
     ) Error!void {
         var metadata: c.sig_metadata = undefined;
-        const inputs = .{ raw(context), &invocations.encode(invocation), @intFromEnum(effect), &results.encode(result, &metadata) };
+        const inputs = .{
+            raw(context),
+            &invocations.encode(invocation),
+            @intFromEnum(effect),
+            &results.encode(result, &metadata),
+        };
         try abi.call(c.sig_context_record, inputs, diagnostics);
     }
 
@@ -152,7 +157,11 @@ pub const Context = opaque {
     }
 
     /// Replaces all statistics, as with those of an earlier session. On an error nothing changes.
-    pub fn setEffectivenessTable(context: *Context, rows: []const Effectiveness, diagnostics: ?*Diagnostics) Error!void {
+    pub fn setEffectivenessTable(
+        context: *Context,
+        rows: []const Effectiveness,
+        diagnostics: ?*Diagnostics,
+    ) Error!void {
         var scratch = abi.scratch();
         defer scratch.deinit();
         const encoded = try abi.map(c.sig_effectiveness, scratch.allocator(), rows, past.encodeEffectiveness);
@@ -167,7 +176,13 @@ pub const Context = opaque {
         return try abi.takeText(gpa, name);
     }
 
-    fn open(context: *Context, comptime function: anytype, view: ?*const View, calls: []const Call, options: Round.Options) Error!*Round {
+    fn open(
+        context: *Context,
+        comptime function: anytype,
+        view: ?*const View,
+        calls: []const Call,
+        options: Round.Options,
+    ) Error!*Round {
         var scratch = abi.scratch();
         defer scratch.deinit();
         const encoded = try call.encodeAll(scratch.allocator(), calls);

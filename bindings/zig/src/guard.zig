@@ -89,7 +89,11 @@ pub fn encodeOptions(arena: Allocator, options: Options) Allocator.Error!c.sig_g
 }
 
 fn encodeThresholds(thresholds: Thresholds) c.sig_thresholds {
-    return .{ .rule = abi.str(thresholds.rule), .warn = @intFromEnum(thresholds.warn), .block = @intFromEnum(thresholds.block) };
+    return .{
+        .rule = abi.str(thresholds.rule),
+        .warn = @intFromEnum(thresholds.warn),
+        .block = @intFromEnum(thresholds.block),
+    };
 }
 
 pub fn decodeRuling(ruling: c.sig_ruling) Ruling {

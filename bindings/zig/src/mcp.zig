@@ -54,7 +54,8 @@ pub const McpTools = opaque {
 
     /// The name by which the server knows a loaded tool, or `error.NotFound`.
     pub fn originalName(tools: *const McpTools, gpa: Allocator, name: []const u8) Error![]u8 {
-        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_mcp_tools_original_name, .{ raw(tools), abi.str(name) }, null));
+        const inputs = .{ raw(tools), abi.str(name) };
+        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_mcp_tools_original_name, inputs, null));
     }
 };
 
@@ -73,7 +74,8 @@ pub const McpResult = struct {
 pub fn parseResult(json: []const u8, diagnostics: ?*Diagnostics) Error!McpResult {
     const list = try abi.get(?*c.sig_list, c.sig_mcp_parse_result, .{abi.str(json)}, diagnostics);
     errdefer c.sig_list_free(list);
-    return .{ .value = result.decode(try abi.get(c.sig_result, c.sig_list_result, .{ list, 0 }, diagnostics)), .owner = list };
+    const parsed = try abi.get(c.sig_result, c.sig_list_result, .{ list, 0 }, diagnostics);
+    return .{ .value = result.decode(parsed), .owner = list };
 }
 
 fn readDeclaration(arena: Allocator, list: ?*const c.sig_list, index: usize) Error!tool.Declaration {

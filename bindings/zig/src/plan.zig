@@ -64,7 +64,10 @@ pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
         .decision = switch (call.decision) {
             c.LIBSIG_DECISION_RUN => .{ .run = .{ .wave = call.wave } },
             c.LIBSIG_DECISION_SHARE => .{ .share = .{ .with = call.shared_with } },
-            c.LIBSIG_DECISION_REFUSE => .{ .refuse = .{ .reason = @enumFromInt(call.refusal), .message = abi.slice(call.message) } },
+            c.LIBSIG_DECISION_REFUSE => .{ .refuse = .{
+                .reason = @enumFromInt(call.refusal),
+                .message = abi.slice(call.message),
+            } },
             else => .other,
         },
         .custom = call.custom,

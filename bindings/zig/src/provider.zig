@@ -24,7 +24,12 @@ pub const Format = enum(i32) {
     _,
 
     /// Renders a view's tools for a request. The same tools always give the same bytes.
-    pub fn renderTools(format: Format, gpa: Allocator, view: *const views.View, options: RenderOptions) Error!RenderedTools {
+    pub fn renderTools(
+        format: Format,
+        gpa: Allocator,
+        view: *const views.View,
+        options: RenderOptions,
+    ) Error!RenderedTools {
         const encoded: c.sig_render_options = .{
             .struct_size = @sizeOf(c.sig_render_options),
             .max_tools = @intFromEnum(options.max_tools),
@@ -41,8 +46,14 @@ pub const Format = enum(i32) {
     /// Reads the calls of one model response, with their argument text untouched. `json` is a whole response, one
     /// message, its list of blocks, items or parts, or one of those; for MCP, a tools/call request or its params.
     /// An API error or JSON of another shape is `error.Format`.
-    pub fn parseCalls(format: Format, gpa: Allocator, json: []const u8, diagnostics: ?*Diagnostics) Error!List(call.Call) {
-        const list = try abi.get(?*c.sig_list, c.sig_format_parse_calls, .{ @intFromEnum(format), abi.str(json) }, diagnostics);
+    pub fn parseCalls(
+        format: Format,
+        gpa: Allocator,
+        json: []const u8,
+        diagnostics: ?*Diagnostics,
+    ) Error!List(call.Call) {
+        const inputs = .{ @intFromEnum(format), abi.str(json) };
+        const list = try abi.get(?*c.sig_list, c.sig_format_parse_calls, inputs, diagnostics);
         return collections.takeList(call.Call, gpa, list, readCall);
     }
 

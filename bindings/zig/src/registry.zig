@@ -45,7 +45,12 @@ pub const Registry = opaque {
     /// The struct must stay in place until the registry and the last view or round that uses it are gone. Its
     /// `pub fn deinit(self) void`, if it has one, is then called once, on whichever thread lets go last. After a
     /// failed registration it is not called.
-    pub fn register(registry: *Registry, declaration: Declaration, tool: anytype, diagnostics: ?*Diagnostics) Error!void {
+    pub fn register(
+        registry: *Registry,
+        declaration: Declaration,
+        tool: anytype,
+        diagnostics: ?*Diagnostics,
+    ) Error!void {
         var scratch = abi.scratch();
         defer scratch.deinit();
         const encoded: c.sig_tool = .{

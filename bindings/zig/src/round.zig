@@ -113,7 +113,12 @@ pub const Round = opaque {
 
     /// Plans calls that the unanswered call at `index` makes, under the same view and options. They are recorded with
     /// their parent's id when their own round finishes. The guard does not see them.
-    pub fn planChildren(round: *Round, index: usize, children: []const tool_call.Call, diagnostics: ?*Diagnostics) Error!*Round {
+    pub fn planChildren(
+        round: *Round,
+        index: usize,
+        children: []const tool_call.Call,
+        diagnostics: ?*Diagnostics,
+    ) Error!*Round {
         var scratch = abi.scratch();
         defer scratch.deinit();
         const inputs = .{ raw(round), index, try tool_call.encodeAll(scratch.allocator(), children), children.len };

@@ -65,7 +65,13 @@ pub fn similarity(a: Call, b: Call) Error!f64 {
 }
 
 /// Calls a function that writes one `T` for each call.
-fn perCall(comptime T: type, comptime function: anytype, gpa: Allocator, calls: []const Call, diagnostics: ?*Diagnostics) Error![]T {
+fn perCall(
+    comptime T: type,
+    comptime function: anytype,
+    gpa: Allocator,
+    calls: []const Call,
+    diagnostics: ?*Diagnostics,
+) Error![]T {
     var scratch = abi.scratch();
     defer scratch.deinit();
     const out = try gpa.alloc(T, calls.len);

@@ -80,7 +80,10 @@ pub const View = opaque {
             .access = @enumFromInt(declaration.access),
             .idempotent = declaration.idempotent,
             .freeform = declaration.freeform,
-            .ignored_arguments = .{ .items = declaration.ignored_arguments, .count = declaration.ignored_argument_count },
+            .ignored_arguments = .{
+                .items = declaration.ignored_arguments,
+                .count = declaration.ignored_argument_count,
+            },
             .handler = tool.decodeHandler(try abi.get(c.sig_handler, c.sig_view_handler, .{ raw(view), index }, null)),
         };
     }

@@ -1,41 +1,43 @@
 const std = @import("std");
+const testing = std.testing;
+
 const sig = @import("sig");
 
-fn analyse(comptime T: type) void {
+comptime {
+    _ = @import("context.zig");
+    _ = @import("docs.zig");
+    _ = @import("guard.zig");
+    _ = @import("provider.zig");
+    _ = @import("registry.zig");
+    _ = @import("round.zig");
+    _ = @import("scenario.zig");
+    _ = @import("signature.zig");
+}
+
+/// Zig compiles only what is used, so this uses all that `T` declares. Generic functions have tests of their own.
+fn analyse(comptime T: type) !void {
+    if (@typeInfo(T) == .@"enum") {
+        // This compiles only if the enum has room for what a later libsig adds.
+        const added_later: T = @enumFromInt(99);
+        try testing.expectEqual(99, @intFromEnum(added_later));
+    }
     inline for (comptime std.meta.declarations(T)) |declaration| {
-        const value = @field(T, declaration.name);
-        if (@TypeOf(value) != type) {
-            _ = &value;
-        } else if (@typeInfo(value) != .error_set) analyse(value);
+        // Up to Zig 0.16 a declaration is a struct, and from 0.17 on it is the name itself.
+        const name = if (@typeInfo(@TypeOf(declaration)) == .pointer) declaration else declaration.name;
+        if (@TypeOf(@field(T, name)) != type) {
+            _ = &@field(T, name);
+        } else if (@typeInfo(@field(T, name)) != .error_set) try analyse(@field(T, name));
     }
 }
 
-test "every public declaration compiles" {
-    analyse(sig);
+test "every public declaration compiles, and every enum can grow" {
+    try analyse(sig);
+    try analyse(sig.List(sig.Call));
+    try analyse(sig.Iterator(sig.Round, sig.Result));
 }
 
-const Echo = struct {
-    pub fn invoke(_: *Echo, job: *const sig.Job) !void {
-        try job.complete(.{ .text = job.args() }, null);
-    }
-};
-
-fn fail(_: []const *const sig.Job) !void {
-    return error.ServerGone;
-}
-
-test "the main job" {
-    var echo: Echo = .{};
-    const registry = try sig.Registry.init(.{});
-    defer registry.deinit();
-    try registry.register(.{ .name = "echo" }, &echo, null);
-    try registry.registerSource("server", &.{.{ .name = "remote" }}, fail, null);
-    const view = try registry.view(.{}, null);
-    defer view.deinit();
-    const context = try sig.Context.init(.{});
-    defer context.deinit();
-    const round = try context.dispatch(view, &.{ .{ .tool = "echo", .args = "{\"a\":1}" }, .{ .tool = "remote" } }, .{});
-    defer round.deinit();
-    try std.testing.expectEqualStrings("{\"a\":1}", (try round.result(0)).text);
-    try std.testing.expectEqual(.outcome_unknown, (try round.result(1)).status);
+test "the package has the library's version" {
+    const line = try std.fmt.allocPrint(testing.allocator, ".version = \"{s}\",", .{sig.version()});
+    defer testing.allocator.free(line);
+    try @import("support.zig").expectContains(@embedFile("package.zon"), line);
 }

@@ -1,0 +1,106 @@
+//! The code of docs/zig.md, and its tests.
+
+const std = @import("std");
+const sig = @import("sig");
+
+const Notes = struct {
+    text: []const u8,
+
+    pub fn invoke(notes: *Notes, job: *const sig.Job) !void {
+        try job.complete(.{ .text = notes.text }, null);
+    }
+};
+
+fn runAgent(responses: []const []const sig.Call, out: *std.Io.Writer) !void {
+    var notes: Notes = .{ .text = "buy milk" };
+    const registry = try sig.Registry.init(.{});
+    defer registry.deinit();
+    try registry.register(.{ .name = "read_notes", .effect = .read }, &notes, null);
+    const view = try registry.view(.{}, null);
+    defer view.deinit();
+    const context = try sig.Context.init(.{});
+    defer context.deinit();
+
+    for (responses) |calls| {
+        const round = try context.dispatch(view, calls, .{});
+        defer round.deinit();
+        var results = round.results();
+        while (try results.next()) |result| try out.print("{s}\n", .{result.text});
+        if (round.notice()) |notice| try out.print("{s}\n", .{notice});
+        if (round.verdict() == .stop) return error.AgentIsLooping;
+    }
+}
+
+fn answer(gpa: std.mem.Allocator, context: *sig.Context, view: *sig.View, response: []const u8) ![]u8 {
+    const calls = try sig.Format.anthropic.parseCalls(gpa, response, null);
+    defer calls.deinit();
+    const round = try context.plan(view, calls.items, .{});
+    defer round.deinit();
+
+    var batches = round.batches();
+    while (try batches.next()) |batch| for (batch.calls) |index| {
+        try round.start(index);
+        const call = try round.call(index);
+        try round.complete(index, .{ .text = call.invocation.args }, null); // run the tool here
+    };
+    try round.finish();
+    return sig.Format.anthropic.renderResults(gpa, round);
+}
+
+fn printCanonical(gpa: std.mem.Allocator, args: []const u8, out: *std.Io.Writer) !void {
+    var diagnostics: sig.Diagnostics = .{};
+    defer diagnostics.deinit();
+    const text = sig.canonical(gpa, args, &diagnostics) catch |err| {
+        return out.print("{t} at {?d}: {s}", .{ err, diagnostics.offset, diagnostics.message });
+    };
+    defer gpa.free(text);
+    try out.writeAll(text);
+}
+
+const testing = std.testing;
+const support = @import("support.zig");
+
+test "each line of Zig on the page is compiled, here or in build.zig" {
+    var blocks = std.mem.splitSequence(u8, @embedFile("zig.md"), "```zig\n");
+    _ = blocks.first();
+    var lines = std.mem.tokenizeScalar(u8, code(blocks.next().?), '\n');
+    while (lines.next()) |line| try support.expectContains(@embedFile("build.zig"), line);
+    try testing.expect(blocks.peek() != null);
+    while (blocks.next()) |block| try support.expectContains(@embedFile("docs.zig"), code(block));
+}
+
+fn code(block: []const u8) []const u8 {
+    return block[0..std.mem.indexOf(u8, block, "```").?];
+}
+
+test runAgent {
+    var out: std.Io.Writer.Allocating = .init(testing.allocator);
+    defer out.deinit();
+    const responses: [6][]const sig.Call = @splat(&.{.{ .tool = "read_notes" }});
+    try runAgent(responses[0..2], &out.writer);
+    try testing.expectEqualStrings("buy milk\nbuy milk\n", out.written());
+    try testing.expectError(error.AgentIsLooping, runAgent(&responses, &out.writer));
+}
+
+test answer {
+    const host: support.Host = try .init(.{});
+    defer host.deinit();
+    try host.registry.register(.{ .name = "echo" }, sig.HostRun{}, null);
+    const view = try host.registry.all();
+    defer view.deinit();
+    const messages = try answer(testing.allocator, host.context, view,
+        \\[{"type":"tool_use","id":"t1","name":"echo","input":{"n":1}}]
+    );
+    defer testing.allocator.free(messages);
+    try support.expectContains(messages,
+        \\"tool_use_id":"t1","content":"{\"n\":1}"
+    );
+}
+
+test printCanonical {
+    var out: std.Io.Writer.Allocating = .init(testing.allocator);
+    defer out.deinit();
+    try printCanonical(testing.allocator, "[ 1.0 ]", &out.writer);
+    try printCanonical(testing.allocator, "[1,]", &out.writer);
+    try testing.expectStringStartsWith(out.written(), "[1]InvalidJson at 3: ");
+}

@@ -1,0 +1,34 @@
+//! The Zig half of tests/scenario/snapshot-go-to-zig.sh.
+
+const std = @import("std");
+const testing = std.testing;
+
+const sig = @import("sig");
+
+test "a context that Go saved has its history, and blocks the next repeat" {
+    const repeated: sig.Call = .{ .tool = "read_file", .args = "{\"path\":\"a.txt\"}" };
+    const context = try sig.Context.restore(@embedFile("snapshot.json"), null);
+    defer context.deinit();
+    try testing.expectEqualStrings("go-to-zig", context.sessionId());
+
+    const history = try context.history(testing.allocator);
+    defer history.deinit();
+    try testing.expectEqual(3, history.items.len);
+    for (history.items) |record| {
+        try testing.expectEqualStrings("go-to-zig", record.invocation.session_id);
+        try testing.expectEqualStrings(repeated.tool, record.invocation.tool);
+        try testing.expect(try sig.equivalent(repeated.args, record.invocation.args));
+        try testing.expectEqual(.ok, record.status);
+        try testing.expectEqual(history.items[0].digest, record.digest);
+    }
+
+    const registry = try sig.Registry.init(.{});
+    defer registry.deinit();
+    try registry.register(.{ .name = repeated.tool, .effect = .read }, sig.HostRun{}, null);
+    const view = try registry.all();
+    defer view.deinit();
+    const round = try context.plan(view, &.{repeated}, .{});
+    defer round.deinit();
+    try testing.expectEqual(.block, round.verdict());
+    try testing.expectEqual(.loop, (try round.call(0)).decision.refuse.reason);
+}
