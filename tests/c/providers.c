@@ -1,0 +1,119 @@
+#include "support.h"
+
+#define JSON(...) #__VA_ARGS__
+
+// In each format: a response with one call, what its tool list says, and the answer to the call.
+static const struct {
+    sig_format format;
+    const char *response, *tool, *answer;
+} EXCHANGES[] = {
+    {LIBSIG_FORMAT_OPENAI_CHAT,
+        JSON({"role":"assistant","tool_calls":[{"id":"c","function":{"name":"read","arguments":"{\"a\": 1}"}}]}),
+        JSON("function":{"name":"read"), JSON([{"role":"tool","tool_call_id":"c","content":"{\"a\": 1}"}])},
+    {LIBSIG_FORMAT_OPENAI_RESPONSES, JSON([{"type":"function_call","call_id":"c","name":"read","arguments":"{\"a\": 1}"}]),
+        JSON("type":"function","name":"read"),
+        JSON([{"type":"function_call_output","call_id":"c","output":"{\"a\": 1}"}])},
+    {LIBSIG_FORMAT_ANTHROPIC, JSON([{"type":"tool_use","id":"c","name":"read","input":{"a": 1}}]), JSON("input_schema"),
+        JSON([{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"{\"a\": 1}","is_error":false}]}])},
+    {LIBSIG_FORMAT_GEMINI, JSON([{"functionCall":{"name":"read","args":{"a": 1}}}]), JSON("functionDeclarations"),
+        JSON([{"role":"user","parts":[{"functionResponse":{"name":"read","response":{"output":"{\"a\": 1}"}}}]}])},
+    {LIBSIG_FORMAT_MCP, JSON({"name":"read","arguments":{"a": 1}}), JSON("inputSchema"),
+        JSON([{"resultType":"complete","content":[{"type":"text","text":"{\"a\": 1}"}],"isError":false}])},
+};
+
+static void a_turn_goes_through_each_format(void) {
+    for (size_t i = 0; i < COUNT(EXCHANGES); i++) {
+        host h;
+        sig_format format = EXCHANGES[i].format;
+        sig_text *json;
+        sig_list *list;
+        host_open(&h, NULL);
+        OK(sig_format_render_tools(format, h.view, NULL, &json, &list, NULL));
+        CHECK(contains(sig_text_str(json), EXCHANGES[i].tool) && sig_list_count(list) == 0);
+        sig_text_free(json);
+        sig_list_free(list);
+
+        const sig_call *calls;
+        char *response = strdup(EXCHANGES[i].response);
+        OK(sig_format_parse_calls(format, S(response), &list, NULL));
+        free(response);
+        OK(sig_list_calls(list, &calls, NULL));
+        sig_round *round = dispatch(&h, calls, sig_list_count(list));
+        sig_result result = result_at(round, 0);
+        OK(sig_format_render_results_of(format, calls, &result, 1, S(NULL), &json, NULL));
+        CHECK_TEXT(json, EXCHANGES[i].answer);
+        sig_list_free(list);
+        OK(sig_format_render_results(format, round, &json, NULL));
+        CHECK_TEXT(json, EXCHANGES[i].answer);
+
+        FAILS(FORMAT, sig_format_parse_calls(format, S(JSON({"error":{"message":"overloaded"}})), &list, NULL));
+        sig_round_free(round);
+        host_close(&h);
+    }
+}
+
+static void a_tool_past_a_limit_is_left_out_with_its_reason(void) {
+    host h;
+    sig_text *json;
+    sig_list *left_out;
+    sig_omitted omitted = LIBSIG_INIT(sig_omitted);
+    host_open(&h, NULL);
+    sig_render_options *options = NEW(sig_render_options, .max_name_length = 4);
+    OK(sig_format_render_tools(LIBSIG_FORMAT_ANTHROPIC, h.view, options, &json, &left_out, NULL));
+    host_close(&h);
+    CHECK(contains(sig_text_str(json), "find") && !contains(sig_text_str(json), "fetch"));
+    CHECK_EQ(sig_list_count(left_out), 2);
+    OK(sig_list_omitted(left_out, 0, &omitted, NULL));
+    CHECK_STR(omitted.tool, "fetch");
+    CHECK(omitted.reason.len > 0);
+    sig_text_free(json);
+    sig_list_free(left_out);
+}
+
+static void an_mcp_servers_tools_load_page_by_page(void) {
+    sig_mcp_tools *tools;
+    sig_text *text;
+    sig_list *list;
+    OK(sig_mcp_tools_new(NEW(sig_mcp_options, .trust_annotations = true, .prefix = S("fs_")), &tools, NULL));
+    OK(sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"look","annotations":{"readOnlyHint":true}}],"nextCursor":""})),
+        &text, NULL));
+    CHECK(text);
+    CHECK_TEXT(text, "");
+    FAILS(FORMAT, sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"lost"},{}]})), &text, NULL));
+    OK(sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"edit","inputSchema":{ "type": "object" }}]})), &text, NULL));
+    CHECK(!text);
+    OK(sig_mcp_tools_original_name(tools, S("fs_edit"), &text, NULL));
+    CHECK_TEXT(text, "edit");
+    FAILS(NOT_FOUND, sig_mcp_tools_original_name(tools, S("fs_lost"), &text, NULL));
+    OK(sig_mcp_tools_declarations(tools, &list, NULL));
+    sig_mcp_tools_free(tools);
+
+    sig_declaration look = LIBSIG_INIT(sig_declaration), edit = look;
+    CHECK_EQ(sig_list_count(list), 2);
+    OK(sig_list_declaration(list, 0, &look, NULL));
+    OK(sig_list_declaration(list, 1, &edit, NULL));
+    CHECK_STR(look.name, "fs_look");
+    CHECK(look.effect == LIBSIG_EFFECT_READ && look.access == LIBSIG_ACCESS_READ && edit.access == LIBSIG_ACCESS_WRITE);
+    CHECK_STR(edit.schema, JSON({ "type": "object" }));
+    sig_list_free(list);
+}
+
+static void an_mcp_result_is_read_with_its_parts(void) {
+    sig_list *list;
+    sig_result result = LIBSIG_INIT(sig_result);
+    OK(sig_mcp_parse_result(S(JSON({"isError":true,"content":[{"type":"text","text":"no"},
+        {"type":"image","mimeType":"image/png","data":"UE5H"}]})), &list, NULL));
+    OK(sig_list_result(list, 0, &result, NULL));
+    CHECK(result.status == LIBSIG_RESULT_ERROR && result.part_count == 2);
+    CHECK_STR(result.text, "no");
+    CHECK_STR(result.parts[1].data, "PNG");
+    CHECK_STR(result.parts[1].media_type, "image/png");
+    sig_list_free(list);
+}
+
+int main(void) {
+    a_turn_goes_through_each_format();
+    a_tool_past_a_limit_is_left_out_with_its_reason();
+    an_mcp_servers_tools_load_page_by_page();
+    an_mcp_result_is_read_with_its_parts();
+}
