@@ -23,19 +23,12 @@ if(LIBSIG_INSTALL)
     include(cmake/Install.cmake)
 endif()
 
+if(LIBSIG_BUILD_EXAMPLES OR LIBSIG_BUILD_TESTS)
+    add_subdirectory(examples/c)
+endif()
+
 if(LIBSIG_BUILD_TESTS)
     enable_testing()
-endif()
-
-if(LIBSIG_BUILD_EXAMPLES OR LIBSIG_BUILD_TESTS)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/examples/c/CMakeLists.txt")
-    add_subdirectory(examples/c)
-    endif()
-endif()
-
-if(LIBSIG_BUILD_TESTS)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/tests/c/CMakeLists.txt")
     add_subdirectory(tests/c)
-    endif()
     include(cmake/Tests.cmake)
 endif()
