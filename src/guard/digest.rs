@@ -21,14 +21,20 @@ pub(crate) struct Digest {
     pub(super) kept: usize,
     /// How many volatile parts were masked.
     pub(super) masked: usize,
+    /// The position of the first text part.
+    pub(super) first_text: Option<usize>,
 }
 
 impl Digest {
     pub(super) fn new(result: &ToolResult, host_masks: Option<&Regex>) -> Self {
         let mut digest = Self::default();
-        for part in &result.parts {
+        for (index, part) in result.parts.iter().enumerate() {
+            if part.media_type != "text/plain" && !part.is_text() {
+                digest.add(&part.data);
+                continue;
+            }
+            digest.first_text.get_or_insert(index);
             match host_masks {
-                _ if !part.is_text() => digest.add(&part.data),
                 Some(masks) => digest.add_text(&without_matches(&part.data, masks)),
                 None => digest.add_text(&part.data),
             }

@@ -47,9 +47,11 @@ pub(super) struct Shown {
     pub(super) last_news: u32,
     /// The rounds since then, less those that only waited.
     pub(super) stale_rounds: u32,
-    /// The last round that started the counts of replies afresh, and the reply whose count it spared.
+    /// The last round with a new result or a new act, and the reply to that act, whose count goes on.
     pub(super) last_fresh: u32,
     pub(super) spared: Hex,
+    /// The last round in which a call was repeated, and its content showed that nothing had changed.
+    pub(super) last_unchanged: u32,
     pub(super) last_sleep: u32,
     pub(super) last_time_ms: u64,
     /// Calls that were not declared to only look.
@@ -146,9 +148,9 @@ impl Shown {
         self.sightings.get(self.calls.get(key.0)?.0)
     }
 
-    /// How often it was seen with nothing new in between.
+    /// How often it was seen with no new result, and no new act, in between.
     pub(super) fn repeats(&self, sighting: &Sighting) -> u32 {
-        since(self.last_news, sighting.round, sighting.repeats)
+        since(self.last_fresh, sighting.round, sighting.repeats)
     }
 
     /// How often it has come back. A check that passes after every edit is no loop, so an edit starts a success afresh.

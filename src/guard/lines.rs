@@ -1,17 +1,16 @@
 //! The lines that the model has seen lately.
 
-use memchr::memchr_iter;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::bloom;
 use super::digest::hash;
 use super::table::Hex;
+use super::{bloom, scan};
 
 const WORDS: usize = 512;
 /// The lines in one generation. A full one takes about one new line in a hundred for a known one.
 const GENERATION: u32 = 2048;
 /// Fewer lines than this are known by chance too often.
-const LEAST_LINES: usize = 4;
+const LEAST_LINES: u32 = 4;
 /// Only this much of a result is remembered, and a longer one is always new.
 const BYTES_READ: usize = 64 * 1024;
 
@@ -33,18 +32,21 @@ impl Lines {
         }
         let head = &text[..text.len().min(BYTES_READ)];
         let (mut start, mut lines, mut added, mut all_known) = (0, 0, 0, head.len() == text.len());
-        for end in memchr_iter(b'\n', head).chain([head.len()]).take(GENERATION as usize) {
-            if end > start {
+        let (young, old) = (&mut *self.young.0, &*self.old.0);
+        let mut end_line = |end: usize| {
+            if end > start && lines < GENERATION {
                 let line = hash(&head[start..end]);
-                let recent = bloom::insert(&mut self.young.0, line);
-                all_known &= recent | bloom::contains(&self.old.0, line);
+                let recent = bloom::insert(young, line);
+                all_known &= recent | bloom::contains(old, line);
                 added += u32::from(!recent);
                 lines += 1;
             }
             start = end + 1;
-        }
+        };
+        scan::newlines(head, &mut end_line);
+        end_line(head.len());
         self.in_young += added;
-        all_known && start > head.len() && lines >= LEAST_LINES
+        all_known && (LEAST_LINES..GENERATION).contains(&lines)
     }
 }
 

@@ -17,6 +17,7 @@ mod policy;
 mod reading;
 mod review;
 mod rule;
+mod scan;
 mod table;
 mod wait;
 mod words;

@@ -2,7 +2,7 @@
 
 use super::digest::{combine, hash};
 use super::evidence::{Guard, REMEMBERED, Reply, Role, Sends, Shown, Sighting, Streak, bump};
-use super::reading::{Kind, first_text, reads_as_pending};
+use super::reading::{Kind, reads_as_pending};
 use super::table::Hex;
 use super::wait::Wait;
 use super::words::WordSet;
@@ -173,7 +173,7 @@ impl Guard {
         let kind = observation.kind();
         let reply_id = Hex(combine(tool, observation.outcome()));
         let (reply, known_reply) = shown.record_reply(reply_id, round, is_new, !waits && kind != Kind::Acknowledgement);
-        let seen_lines = kind == Kind::Answer && is_new && shown.lines.absorb(first_text(observation.result));
+        let seen_lines = kind == Kind::Answer && is_new && shown.lines.absorb(observation.text());
         let reread = seen_lines && !tried && !waits && observation.result.state.is_none();
         let novelty = match kind {
             _ if !is_new || transient => Novelty::Nothing,
@@ -194,6 +194,9 @@ impl Guard {
             sighting.repeats = shown.repeats(&before).saturating_add(1);
             sighting.recurrences = shown.recurrences(&before, round).saturating_add(1);
             sighting.unchanged = shown.unchanged_failures(&before).saturating_add(1);
+        }
+        if !is_new && !waits && kind != Kind::Acknowledgement {
+            shown.last_unchanged = round;
         }
         if attempt.may_act() {
             bump(&mut shown.acts);
@@ -304,7 +307,7 @@ impl Shown {
     /// Whether a repeated call follows a sleep, or asks at a polling pace about something unfinished.
     fn asks_again_later(&self, observation: &Observation<'_>, before: &Sighting, now_ms: u64) -> bool {
         let paced = self.last_time_ms > 0 && now_ms.saturating_sub(self.last_time_ms) >= POLL_INTERVAL_MS;
-        let unfinished = || observation.result.status == Status::Ok && reads_as_pending(first_text(observation.result));
+        let unfinished = || observation.result.status == Status::Ok && reads_as_pending(observation.text());
         self.slept_since(before) || (paced && unfinished())
     }
 

@@ -5,7 +5,7 @@ use memchr::memchr_iter;
 use super::digest::{combine, hash};
 use super::words::{self, WordSet, words};
 use super::{Observation, mask};
-use crate::{Effect, Status, ToolResult};
+use crate::{Effect, Status};
 
 /// Longer text is output, even if it mentions an error.
 const LONGEST_ERROR: usize = 512;
@@ -22,8 +22,13 @@ pub(super) enum Kind {
 }
 
 impl Observation<'_> {
+    /// The result's first text part.
+    pub(super) fn text(&self) -> &[u8] {
+        self.digest.first_text.and_then(|index| self.result.parts.get(index)).map_or(&[], |part| &part.data)
+    }
+
     pub(super) fn kind(&self) -> Kind {
-        let (kept, text) = (self.digest.kept, first_text(self.result));
+        let (kept, text) = (self.digest.kept, self.text());
         if self.result.status != Status::Ok || reads_as_error(text) {
             return Kind::Failure;
         }
@@ -49,7 +54,7 @@ impl Observation<'_> {
 
     /// A hash of a failure's words, less those that it quotes from the call, if enough are left to go by.
     pub(super) fn wording(&self) -> Option<u64> {
-        let text = first_text(self.result);
+        let text = self.text();
         if text.len() > words::BYTES_READ {
             return None;
         }
@@ -62,10 +67,6 @@ impl Observation<'_> {
         });
         (letters >= LEAST_WORDING).then_some(wording)
     }
-}
-
-pub(super) fn first_text(result: &ToolResult) -> &[u8] {
-    result.parts.iter().find(|part| part.is_text()).map_or(&[], |part| &part.data)
 }
 
 /// Whether a short text holds `Error: …` or `"error": "…"`. OpenAI's formats have no other way to say so.

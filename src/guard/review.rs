@@ -75,13 +75,14 @@ impl Guard {
             return policy.first_reached(Verdict::Block, [recurring]);
         }
         let repeats = shown.repeats(sighting);
-        let grace = if sighting.role == Role::Stock { STOCK_GRACE } else { 0 };
+        let hidden = sighting.role == Role::Stock && shown.last_unchanged <= shown.last_fresh;
+        let grace = if hidden { STOCK_GRACE } else { 0 };
         if policy.reached(Verdict::Block, Rule::Repeat, repeats.saturating_sub(grace)) {
             return Some((Rule::Repeat, repeats));
         }
         let counts = [
             // A call last made before the latest news may well return something else now.
-            (Rule::NoProgress, if repeats > 0 { shown.stale_rounds } else { 0 }),
+            (Rule::NoProgress, if sighting.round >= shown.last_news { shown.stale_rounds } else { 0 }),
             (Rule::UnchangedFailure, shown.unchanged_failures(sighting)),
             (Rule::SameAnswer, shown.same_answers(sighting.reply)),
             recurring,

@@ -5,10 +5,11 @@
 //! and `label` by the name before it. Neither looks back more than a few bytes, so the pass is linear.
 
 mod label;
-mod scan;
 mod shape;
 
 use std::ops::Range;
+
+use super::scan;
 
 /// An unlabelled UUID is taken for a request's id, but a result with more than this many is a list of things.
 const STRAY_UUIDS: usize = 2;
@@ -19,7 +20,7 @@ const TEXT_AROUND_UUID: usize = 64;
 pub(super) fn stable_pieces(text: &[u8], mut keep: impl FnMut(&[u8])) -> usize {
     let mut masker = Masker { text, uuids_left: if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS } };
     let (mut kept_from, mut masked) = (0, 0);
-    scan::candidates(text, |at| match masker.inspect(at) {
+    scan::numbers_and_ids(text, |at| match masker.inspect(at) {
         Found::Stable { until } => until,
         Found::Volatile(span) => {
             keep(&text[kept_from..span.start.max(kept_from)]);
