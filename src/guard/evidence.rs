@@ -123,9 +123,7 @@ pub(super) struct Streak {
 impl Guard {
     /// A user message starts afresh.
     pub(crate) fn user_message(&mut self) {
-        if self.rounds > 0 {
-            *self = Self::default();
-        }
+        *self = Self::default();
     }
 
     /// Compaction took earlier results away, so each is new once more. What was sent stays sent, and a stop stands.

@@ -1,8 +1,9 @@
 //! When two calls are the same call, as far as the guard is concerned.
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::limits::MAX_ARGS_BYTES;
@@ -68,16 +69,30 @@ fn escape_controls(args: &[u8]) -> Option<Vec<u8>> {
     (mended.len() > args.len()).then_some(mended)
 }
 
-/// `canonical` less the values at `pointers`, if there are any pointers.
+/// `canonical` less the values at `pointers`, or `None` if it has none of them.
 fn without(canonical: &[u8], pointers: &[String]) -> Option<Vec<u8>> {
-    if pointers.is_empty() {
-        return None;
+    pointers.iter().fold(None, |rest, pointer| {
+        let json = std::str::from_utf8(rest.as_deref().unwrap_or(canonical)).ok()?;
+        remove(json, pointer).map(String::into_bytes).or(rest)
+    })
+}
+
+/// Values are carried over as text: a parsed number would lose the last digits of a long id.
+fn remove(json: &str, pointer: &str) -> Option<String> {
+    let path = pointer.strip_prefix('/')?;
+    let (step, deeper) = path.split_at(path.find('/').unwrap_or(path.len()));
+    let inside = |value: &RawValue| RawValue::from_string(remove(value.get(), deeper)?).ok();
+    if json.starts_with('[') {
+        let mut items: Vec<Box<RawValue>> = serde_json::from_str(json).ok()?;
+        let item = items.get_mut(step.parse::<usize>().ok()?)?;
+        // A null keeps the later items in their places.
+        *item = if deeper.is_empty() { RawValue::NULL.to_owned() } else { inside(item)? };
+        return serde_json::to_string(&items).ok();
     }
-    let mut value: Value = serde_json::from_slice(canonical).ok()?;
-    for (parent, name) in pointers.iter().filter_map(|pointer| pointer.rsplit_once('/')) {
-        if let Some(Value::Object(members)) = value.pointer_mut(parent) {
-            members.remove(&name.replace("~1", "/").replace("~0", "~"));
-        }
+    let mut members: BTreeMap<String, Box<RawValue>> = serde_json::from_str(json).ok()?;
+    let (name, value) = members.remove_entry(&step.replace("~1", "/").replace("~0", "~"))?;
+    if !deeper.is_empty() {
+        members.insert(name, inside(&value)?);
     }
-    serde_json::to_vec(&value).ok()
+    serde_json::to_string(&members).ok()
 }

@@ -14,11 +14,11 @@ impl Ruling {
     #[cold]
     pub(super) fn new(call: usize, verdict: Verdict, rule: Rule, count: u32, attempt: &Attempt<'_>) -> Self {
         let lead = match verdict {
-            Verdict::Block => "Refused as a loop. ",
-            Verdict::Stop => "Stopped: no call will run until the user replies. ",
-            Verdict::Proceed | Verdict::Warn => "",
+            Verdict::Proceed | Verdict::Warn => "Warning",
+            Verdict::Block => "Not run",
+            Verdict::Stop => "No call will run until the user replies",
         };
-        let message = format!("{lead}{} {}", evidence(rule, count, attempt), advice(rule, verdict));
+        let message = format!("{lead}: {}. {}", evidence(rule, count, attempt), advice(rule, verdict));
         Self { call, verdict, rule, count, message }
     }
 }
@@ -27,28 +27,24 @@ fn evidence(rule: Rule, count: u32, attempt: &Attempt<'_>) -> String {
     let (call, tool) = (quote_call(attempt), Excerpt(attempt.tool.as_bytes(), NAME_BYTES));
     let (times, rounds) = (counted(count, "time"), counted(count, "round"));
     match rule {
-        Rule::Repeat => format!("{call} has given the same result {times}, with nothing new in between."),
-        Rule::NoProgress => {
-            format!("Your last {rounds} of calls only repeated earlier results, and {call} is one of them.")
-        }
-        Rule::Recurring => format!("You keep coming back to {call}, and it has given the same result {times}."),
-        Rule::UnchangedFailure => format!("{call} has failed in the same way {times}, and you have changed nothing."),
-        Rule::Resend => format!("You have made the call {call} {times}, and each one acts on the outside world."),
-        Rule::SameAnswer => format!("`{tool}` has given the same result {times}, though you varied the arguments."),
-        Rule::SimilarFailure => format!("Your last {rounds} of calls, the latest to `{tool}`, failed in the same way."),
-        Rule::Reread => {
-            format!("Your last {rounds} of calls, the latest to `{tool}`, returned only lines you had seen.")
-        }
-        Rule::InvalidCalls => format!("Your last {rounds} of calls named unknown tools or had invalid arguments."),
-        Rule::LongWait => format!("You have waited {} on {call}, and nothing has changed.", span(count)),
-        Rule::IgnoredBlocks => format!("You went on repeating yourself after {rounds} of refused calls."),
-        Rule::MaxRounds => format!("You have used {rounds} of tool calls, and this task allows few or no more."),
+        Rule::Repeat => format!("{call} has given the same result {times}, with nothing new in between"),
+        Rule::NoProgress => format!("for {rounds} you have only repeated calls such as {call}, to the same results"),
+        Rule::Recurring => format!("you keep coming back to {call}, and it has given the same result {times}"),
+        Rule::UnchangedFailure => format!("{call} has failed in the same way {times}, and you have changed nothing"),
+        Rule::Resend => format!("you have called {call} {times}, and each call acts on the outside world"),
+        Rule::SameAnswer => format!("`{tool}` has given the same result {times}, though you varied the arguments"),
+        Rule::SimilarFailure => format!("for {rounds} your calls, the latest to `{tool}`, have failed in the same way"),
+        Rule::Reread => format!("for {rounds} `{tool}` has returned only lines that you had already seen"),
+        Rule::InvalidCalls => format!("for {rounds} you have called unknown tools or sent invalid arguments"),
+        Rule::LongWait => format!("you have waited {} on {call}, and nothing has changed", span(count)),
+        Rule::IgnoredBlocks => format!("you went on repeating yourself after {rounds} of refused calls"),
+        Rule::MaxRounds => format!("you have used {rounds} of tool calls, and the number is limited"),
     }
 }
 
 fn advice(rule: Rule, verdict: Verdict) -> &'static str {
     match rule {
-        Rule::MaxRounds if verdict == Verdict::Warn => "Finish now, and tell the user what is left.",
+        Rule::MaxRounds if verdict == Verdict::Warn => "Finish in your next response, and tell the user what is left.",
         Rule::MaxRounds | Rule::IgnoredBlocks => "Tell the user what you have done and what is in the way.",
         Rule::Repeat | Rule::NoProgress | Rule::Recurring => {
             "Use what you already have, try a different approach, or tell the user what is in the way."

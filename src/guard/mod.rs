@@ -7,6 +7,7 @@
 mod bloom;
 mod digest;
 mod evidence;
+mod finding;
 mod key;
 mod lines;
 mod mask;
@@ -19,6 +20,7 @@ mod review;
 mod rule;
 mod scan;
 mod table;
+mod tally;
 mod wait;
 mod words;
 

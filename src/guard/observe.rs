@@ -1,9 +1,9 @@
 //! Turns a finished round into evidence, and warns.
 
-use super::digest::{combine, hash};
-use super::evidence::{Guard, REMEMBERED, Reply, Role, Sends, Shown, Sighting, Streak, bump};
-use super::reading::{Kind, reads_as_pending};
+use super::evidence::{Guard, REMEMBERED, Role, Sends, bump};
+use super::finding::Novelty;
 use super::table::Hex;
+use super::tally::Tally;
 use super::wait::Wait;
 use super::words::WordSet;
 use super::{Observation, Policy, Rule, Ruling, Verdict};
@@ -11,76 +11,6 @@ use crate::{Effect, Status};
 
 /// The calls of one round that are remembered one by one. More would push their own round out of the tables.
 const WIDEST_ROUND: usize = REMEMBERED / 2;
-/// An undeclared call with longer arguments than this is taken for an edit, whatever it returns.
-const LONGEST_QUERY: usize = 160;
-/// Asking again after this long about something unfinished is polling, declared or not.
-const POLL_INTERVAL_MS: u64 = 5000;
-
-/// How new one observation is, from least to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Novelty {
-    /// This call has had this result before.
-    #[default]
-    Nothing,
-    /// Only the call is new, and it failed or only looked.
-    Call,
-    /// Only the call is new, but it may have changed something.
-    Act,
-    /// The result is new, or acknowledges new work.
-    Content,
-}
-
-/// What the observations of one round add up to.
-#[derive(Default)]
-struct Tally {
-    novelty: Novelty,
-    /// The reply of the call that was a [`Novelty::Act`].
-    act: Hex,
-    /// Something happened besides waiting for a change that did not come.
-    ends_wait: bool,
-    waited: bool,
-    worked: bool,
-    /// Some call's own counts are over one.
-    repeated: bool,
-    same_answer: Streak,
-    similar_failure: Common,
-    reread: Common,
-    invalid_calls: Common,
-}
-
-/// What all the new calls of a round have in common.
-#[derive(Clone, Copy, Default)]
-enum Common {
-    #[default]
-    NoCalls,
-    All {
-        common: Hex,
-        tool: Hex,
-    },
-    Nothing,
-}
-
-impl Common {
-    fn add(&mut self, found: Option<u64>, tool: u64) {
-        *self = match (*self, found.map(Hex)) {
-            (Self::NoCalls, Some(common)) => Self::All { common, tool: Hex(tool) },
-            (Self::All { common, .. }, Some(found)) if common == found => *self,
-            _ => Self::Nothing,
-        };
-    }
-
-    /// Lengthens, restarts or ends a streak. A round of plain repeats leaves it as it is.
-    fn extend(self, streak: &mut Streak) {
-        match self {
-            Self::NoCalls => {}
-            Self::Nothing => *streak = Streak::default(),
-            Self::All { common, tool } => {
-                let before = if streak.common == common { streak.count } else { 0 };
-                *streak = Streak { common, tool, count: before.saturating_add(1) };
-            }
-        }
-    }
-}
 
 impl Observation<'_> {
     fn is_evidence(&self, policy: &Policy) -> bool {
@@ -88,13 +18,8 @@ impl Observation<'_> {
         has_result && !self.blocked && !policy.exempts(self.attempt.tool)
     }
 
-    /// The masked result, with whether it failed and the outside state.
-    fn outcome(&self) -> u64 {
-        combine(combine(self.digest.hash, self.result.status as u64), self.result.state.as_deref().map_or(0, hash))
-    }
-
-    fn sighting_id(&self) -> u64 {
-        combine(self.attempt.key.0 as u64, self.outcome())
+    fn has_sent(&self) -> bool {
+        self.attempt.sends() && !self.is_transient() && !self.attempt.sleeps()
     }
 }
 
@@ -106,134 +31,57 @@ impl Guard {
         }
         bump(&mut self.rounds);
         let evidence = || round.iter().enumerate().filter(|(_, observation)| observation.is_evidence(policy));
+        let tally = self.record(evidence().map(|(_, observation)| observation), now_ms);
+        self.move_marks(&tally, now_ms);
+        self.climb_ladder(&tally, round.iter().any(|observation| observation.blocked));
 
-        let mut tally = Tally::default();
-        let mut overflow = None;
-        for (call, observation) in evidence() {
-            self.record_send(observation, &mut tally);
-            if call < WIDEST_ROUND {
-                self.record(observation, now_ms, &mut tally);
-            } else {
-                overflow = Some(observation.sighting_id().wrapping_add(overflow.unwrap_or(0)));
-            }
-        }
-        // The rest of a very wide round is remembered as one sighting.
-        if overflow.is_some_and(|id| std::mem::replace(&mut self.shown.sightings.touch(id).round, self.rounds) == 0) {
-            (tally.novelty, tally.ends_wait) = (Novelty::Content, true);
-            (tally.similar_failure, tally.reread) = (Common::Nothing, Common::Nothing);
-        }
-        self.settle(&tally, round.iter().any(|observation| observation.blocked), now_ms);
-
-        let mut warnings = Vec::new();
-        if tally.repeated {
-            warnings.extend(evidence().filter_map(|(call, observation)| self.warn_call(policy, call, observation)));
-        }
+        let warn = |call: usize, (rule, count)| Ruling::new(call, Verdict::Warn, rule, count, &round[call].attempt);
+        let mut warnings: Vec<Ruling> = evidence()
+            .filter_map(|(call, observation)| Some(warn(call, self.warn_call(policy, observation)?)))
+            .collect();
         if warnings.is_empty() {
-            let last = evidence().next_back();
-            warnings.extend(last.and_then(|(call, last)| self.warn_round(policy, &tally, call, last)));
+            let reason = self.warn_round(policy, &tally);
+            warnings.extend(reason.and_then(|reason| Some(warn(evidence().next_back()?.0, reason))));
         }
         if policy.max_rounds.is_some_and(|most| self.rounds >= most - 1) {
-            warnings.push(Ruling::new(0, Verdict::Warn, Rule::MaxRounds, self.rounds, &round[0].attempt));
+            warnings.push(warn(0, (Rule::MaxRounds, self.rounds)));
         }
         warnings
     }
 
-    fn record_send(&mut self, observation: &Observation<'_>, tally: &mut Tally) {
-        let attempt = &observation.attempt;
-        if !attempt.sends() || observation.result.status == Status::TransientError || attempt.sleeps() {
-            return;
+    fn record<'a>(&mut self, evidence: impl Iterator<Item = &'a Observation<'a>>, now_ms: u64) -> Tally<'a> {
+        let mut tally = Tally::default();
+        let mut overflow = None;
+        for (index, observation) in evidence.enumerate() {
+            if observation.has_sent() {
+                self.record_send(observation);
+            }
+            if index >= WIDEST_ROUND {
+                overflow = Some(observation.sighting_id().wrapping_add(overflow.unwrap_or(0)));
+            } else if let Some(finding) = self.shown.record(observation, self.rounds, now_ms) {
+                let wrote = observation.attempt.effect == Effect::Write && finding.role != Role::Failure;
+                if wrote && finding.novelty > Novelty::Nothing {
+                    bump(&mut self.writes);
+                }
+                tally.add(observation, &finding);
+            }
         }
-        let count = self.times_sent(attempt.key).saturating_add(1);
-        let sends = self.sends.touch(attempt.key.0);
+        // The rest of a very wide round is remembered as one sighting.
+        if overflow.is_some_and(|id| std::mem::replace(&mut self.shown.sightings.touch(id).round, self.rounds) == 0) {
+            tally.add_news();
+        }
+        tally
+    }
+
+    fn record_send(&mut self, observation: &Observation<'_>) {
+        let count = self.times_sent(observation.attempt.key).saturating_add(1);
+        let sends = self.sends.touch(observation.attempt.key.0);
         if sends.round != self.rounds {
             *sends = Sends { round: self.rounds, count, writes: self.writes };
         }
-        tally.repeated = true;
     }
 
-    fn record(&mut self, observation: &Observation<'_>, now_ms: u64, tally: &mut Tally) {
-        let (attempt, round, shown) = (&observation.attempt, self.rounds, &mut self.shown);
-        let (id, tool) = (observation.sighting_id(), attempt.tool_id());
-        let tried = std::mem::replace(shown.calls.touch(attempt.key.0), Hex(id)) != Hex(0);
-        let before = shown.sightings.get(id).copied().unwrap_or_default();
-        if before.round == round {
-            return;
-        }
-        let is_new = before.round == 0;
-        let transient = observation.result.status == Status::TransientError;
-        let sleeps = attempt.sleeps();
-        if sleeps {
-            shown.last_sleep = round;
-        }
-        let waits = transient
-            || sleeps
-            || (attempt.effect == Effect::Poll && attempt.invalid.is_none())
-            || (!is_new && shown.asks_again_later(observation, &before, now_ms));
-
-        let kind = observation.kind();
-        let reply_id = Hex(combine(tool, observation.outcome()));
-        let (reply, known_reply) = shown.record_reply(reply_id, round, is_new, !waits && kind != Kind::Acknowledgement);
-        let seen_lines = kind == Kind::Answer && is_new && shown.lines.absorb(observation.text());
-        let reread = seen_lines && !tried && !waits && observation.result.state.is_none();
-        let novelty = match kind {
-            _ if !is_new || transient => Novelty::Nothing,
-            Kind::Acknowledgement if !waits => Novelty::Content,
-            _ if !known_reply && !reread => Novelty::Content,
-            Kind::Answer | Kind::Acknowledgement if attempt.may_act() => Novelty::Act,
-            _ => Novelty::Call,
-        };
-
-        let role = match kind {
-            _ if waits => Role::Waiting,
-            Kind::Failure => Role::Failure,
-            Kind::Acknowledgement if reply.shared && attempt.may_act() => Role::Stock,
-            _ => Role::Success,
-        };
-        let mut sighting = Sighting { round, reply: reply_id, role, ..Sighting::default() };
-        if !waits {
-            sighting.repeats = shown.repeats(&before).saturating_add(1);
-            sighting.recurrences = shown.recurrences(&before, round).saturating_add(1);
-            sighting.unchanged = shown.unchanged_failures(&before).saturating_add(1);
-        }
-        if !is_new && !waits && kind != Kind::Acknowledgement {
-            shown.last_unchanged = round;
-        }
-        if attempt.may_act() {
-            bump(&mut shown.acts);
-            if is_new && kind != Kind::Failure {
-                if kind == Kind::Acknowledgement || attempt.args.len() > LONGEST_QUERY {
-                    bump(&mut shown.edits);
-                }
-                if attempt.effect == Effect::Write {
-                    bump(&mut self.writes);
-                }
-            }
-        }
-        *shown.sightings.touch(id) = Sighting { acts: shown.acts, edits: shown.edits, ..sighting };
-
-        if novelty == Novelty::Act {
-            tally.act = reply_id;
-        }
-        tally.novelty = tally.novelty.max(novelty);
-        tally.ends_wait |= if waits { novelty == Novelty::Content } else { is_new };
-        tally.waited |= waits;
-        tally.worked |= !waits;
-        tally.repeated |= !is_new || reply.count > 1;
-        if reply.shared && reply.count > tally.same_answer.count {
-            tally.same_answer = Streak { common: reply_id, tool: Hex(tool), count: reply.count };
-            let explained = kind == Kind::Failure && observation.digest.substantial;
-            shown.failing_words = explained.then(|| WordSet::of_call(attempt.tool, attempt.args));
-        }
-        if is_new && !transient {
-            let wording = (role == Role::Failure && !tried).then(|| observation.wording()).flatten();
-            tally.similar_failure.add(wording, tool);
-            tally.reread.add(reread.then_some(0), tool);
-        }
-        tally.invalid_calls.add(attempt.invalid.map(|_| 0), tool);
-    }
-
-    /// Moves the marks, now that the whole round is known.
-    fn settle(&mut self, tally: &Tally, blocked: bool, now_ms: u64) {
+    fn move_marks(&mut self, tally: &Tally<'_>, now_ms: u64) {
         let (round, shown) = (self.rounds, &mut self.shown);
         if tally.novelty > Novelty::Nothing {
             (shown.last_news, shown.stale_rounds) = (round, 0);
@@ -247,6 +95,7 @@ impl Guard {
         }
         if tally.worked {
             shown.same_answer = tally.same_answer;
+            shown.failing_words = tally.failing.map(|it| WordSet::of_call(it.attempt.tool, it.attempt.args));
         }
         tally.similar_failure.extend(&mut shown.similar_failure);
         tally.reread.extend(&mut shown.reread);
@@ -259,69 +108,45 @@ impl Guard {
         if tally.waited {
             self.wait = Some(self.wait.map_or(Wait::begin(now_ms), |wait| wait.extend(now_ms)));
         }
+    }
 
-        // An error that only quotes a new call is new text, but no way out.
-        let in_a_rut = shown.similar_failure.count > 1 || shown.invalid_calls.count > 1;
+    /// A blocked round is a step towards a stop, and real progress is the way back down.
+    fn climb_ladder(&mut self, tally: &Tally<'_>, blocked: bool) {
+        // An error that only quotes a new call is new text, but no progress.
+        let in_a_rut = self.shown.similar_failure.count > 1 || self.shown.invalid_calls.count > 1;
         if tally.novelty == Novelty::Content && !in_a_rut {
             self.blocked_rounds = 0;
         } else if blocked {
             bump(&mut self.blocked_rounds);
         }
         if blocked {
-            self.last_blocked = round;
+            self.last_blocked = self.rounds;
         }
     }
 
-    fn warn_call(&self, policy: &Policy, call: usize, observation: &Observation<'_>) -> Option<Ruling> {
-        let (attempt, shown) = (&observation.attempt, &self.shown);
-        let sighting = shown.latest(attempt.key).copied().unwrap_or_default();
-        let sent = attempt.sends() && sighting.role != Role::Waiting;
+    fn warn_call(&self, policy: &Policy, observation: &Observation<'_>) -> Option<(Rule, u32)> {
+        let (key, shown) = (observation.attempt.key, &self.shown);
+        let sighting = shown.latest(key).copied().unwrap_or_default();
         let counts = [
-            (Rule::Resend, if sent || shown.slept_since(&sighting) { self.times_sent(attempt.key) } else { 0 }),
+            (Rule::Resend, if observation.has_sent() { self.times_sent(key) } else { 0 }),
             (Rule::Repeat, shown.repeats(&sighting)),
             (Rule::UnchangedFailure, shown.unchanged_failures(&sighting)),
             (Rule::Recurring, shown.recurrences(&sighting, self.rounds)),
             (Rule::SameAnswer, shown.same_answers(sighting.reply)),
         ];
-        policy.first_reached(Verdict::Warn, counts).map(|(rule, n)| Ruling::new(call, Verdict::Warn, rule, n, attempt))
+        policy.first_reached(Verdict::Warn, counts)
     }
 
-    /// A warning about the round as a whole, if it added to a count. It is attached to the `last` call.
-    fn warn_round(&self, policy: &Policy, tally: &Tally, call: usize, last: &Observation<'_>) -> Option<Ruling> {
+    /// The rules about rounds as a whole. Each warns only of a round that added to its count.
+    fn warn_round(&self, policy: &Policy, tally: &Tally<'_>) -> Option<(Rule, u32)> {
         let shown = &self.shown;
-        let if_raised = |raised: bool, count: u32| if raised { count } else { 0 };
-        let streak = |common: Common, streak: &Streak| if_raised(matches!(common, Common::All { .. }), streak.count);
         let counts = [
-            (Rule::InvalidCalls, streak(tally.invalid_calls, &shown.invalid_calls)),
-            (Rule::NoProgress, if_raised(tally.worked, shown.stale_rounds)),
-            (Rule::SimilarFailure, streak(tally.similar_failure, &shown.similar_failure)),
-            (Rule::Reread, streak(tally.reread, &shown.reread)),
-            (Rule::LongWait, if_raised(tally.waited, self.seconds_waited())),
+            (Rule::InvalidCalls, tally.invalid_calls.count(&shown.invalid_calls)),
+            (Rule::NoProgress, if tally.worked { shown.stale_rounds } else { 0 }),
+            (Rule::SimilarFailure, tally.similar_failure.count(&shown.similar_failure)),
+            (Rule::Reread, tally.reread.count(&shown.reread)),
+            (Rule::LongWait, if tally.waited { self.seconds_waited() } else { 0 }),
         ];
-        let (rule, count) = policy.first_reached(Verdict::Warn, counts)?;
-        Some(Ruling::new(call, Verdict::Warn, rule, count, &last.attempt))
-    }
-}
-
-impl Shown {
-    /// Whether a repeated call follows a sleep, or asks at a polling pace about something unfinished.
-    fn asks_again_later(&self, observation: &Observation<'_>, before: &Sighting, now_ms: u64) -> bool {
-        let paced = self.last_time_ms > 0 && now_ms.saturating_sub(self.last_time_ms) >= POLL_INTERVAL_MS;
-        let unfinished = || observation.result.status == Status::Ok && reads_as_pending(observation.text());
-        self.slept_since(before) || (paced && unfinished())
-    }
-
-    /// Notes a reply, and says whether it had come in an earlier round.
-    fn record_reply(&mut self, id: Hex, round: u32, from_new_call: bool, counts: bool) -> (Reply, bool) {
-        let before = self.replies.get(id.0).copied().unwrap_or_default();
-        let count = match counts {
-            true if before.round == round => before.count,
-            true => self.times_replied(id, &before).saturating_add(1),
-            false => 0,
-        };
-        let known = before.round > 0;
-        let reply = Reply { round, count, shared: before.shared || (known && from_new_call) };
-        *self.replies.touch(id.0) = reply;
-        (reply, known)
+        policy.first_reached(Verdict::Warn, counts)
     }
 }

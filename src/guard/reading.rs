@@ -9,6 +9,7 @@ use crate::{Effect, Status};
 
 /// Longer text is output, even if it mentions an error.
 const LONGEST_ERROR: usize = 512;
+const LONGEST_STATUS: usize = 256;
 /// The letters that two failures must have in common to be alike.
 const LEAST_WORDING: usize = 16;
 
@@ -52,6 +53,18 @@ impl Observation<'_> {
         }
     }
 
+    /// Whether it is a short success that says that something has not finished. "running 3 tests" does not.
+    pub(super) fn is_pending(&self) -> bool {
+        const PENDING: [&[u8]; 6] = [b"running", b"pending", b"queued", b"progress", b"processing", b"waiting"];
+        let text = self.text();
+        let says_so = |(word, next): (&[u8], &[u8])| {
+            PENDING.iter().any(|pending| word.eq_ignore_ascii_case(pending)) && !next[0].is_ascii_digit()
+        };
+        self.result.status == Status::Ok
+            && text.len() <= LONGEST_STATUS
+            && words(text).zip(words(text).skip(1).chain([&b"."[..]])).any(says_so)
+    }
+
     /// A hash of a failure's words, less those that it quotes from the call, if enough are left to go by.
     pub(super) fn wording(&self) -> Option<u64> {
         let text = self.text();
@@ -82,11 +95,4 @@ fn reads_as_error(text: &[u8]) -> bool {
             };
             has_message && name.last_chunk::<5>().is_some_and(|word| word.eq_ignore_ascii_case(b"error"))
         })
-}
-
-/// Whether a short text says that something has not finished yet.
-pub(super) fn reads_as_pending(text: &[u8]) -> bool {
-    const PENDING: [&[u8]; 6] = [b"running", b"pending", b"queued", b"progress", b"processing", b"waiting"];
-    text.len() <= LONGEST_ERROR
-        && words(text).any(|word| PENDING.iter().any(|pending| word.eq_ignore_ascii_case(pending)))
 }

@@ -8,7 +8,7 @@ pub(super) fn newlines(text: &[u8], mut visit: impl FnMut(usize)) {
     blocks(text, |start, block| positions(block.equal(b'\n')).for_each(|at| visit(start + at)));
 }
 
-/// Calls `visit` with the start of each number, and with the `d` of each word that may end in `id`, in order.
+/// Calls `visit` with the start of each number, and with the `d` of each `id`, in order.
 /// `visit` returns the position before which it wants no more.
 ///
 /// Most digits in a coding agent's results are line numbers. Those are left out where that is plain within one block.
@@ -20,13 +20,11 @@ pub(super) fn numbers_and_ids(text: &[u8], mut visit: impl FnMut(usize) -> usize
         let (digit, lower) = (block.within(b'0', 10), block.lower_case());
         let i = lower.equal(b'i');
         let mut numbers = digit & !follows(digit, digit_before);
-        let mut ids = lower.equal(b'd') & follows(i, i_before);
+        let ids = lower.equal(b'd') & follows(i, i_before);
         (digit_before, i_before) = (digit, i);
-        if numbers | ids == 0 {
-            return;
+        if numbers != 0 {
+            numbers &= !line_numbers(block, digit);
         }
-        ids &= !(lower.within(b'a', 26) >> 1);
-        numbers &= !line_numbers(block, digit);
         for at in positions(numbers | ids).map(|at| start + at) {
             if at >= resume {
                 resume = visit(at);
@@ -35,13 +33,13 @@ pub(super) fn numbers_and_ids(text: &[u8], mut visit: impl FnMut(usize) -> usize
     });
 }
 
-/// The digits that follow a newline or an indent, and that a tab, an arrow or a last colon ends within four bytes.
+/// The digits that follow a newline or an indent, and that a control character, an arrow or a last colon ends within four bytes.
 #[inline]
 fn line_numbers(block: Block, digit: u64) -> u64 {
     const ARROW: u8 = "→".as_bytes()[0];
-    let (newline, space) = (block.equal(b'\n'), block.equal(b' '));
-    let opens_line = (newline | space & (newline | space) << 1) << 1;
-    let ends = block.equal(b'\t') | block.equal(ARROW) | block.equal(b':') & !digit >> 1;
+    let (control, space) = (block.within(0, b' '), block.equal(b' '));
+    let opens_line = (control | space & (control | space) << 1) << 1;
+    let ends = control | block.equal(ARROW) | block.equal(b':') & !digit >> 1;
     (0..4).fold(ends, |reached, _| reached | reached >> 1 & digit) & opens_line
 }
 
@@ -101,7 +99,7 @@ mod sse2 {
         /// Shifting the range down to -128 lets one signed comparison test both of its ends.
         #[inline]
         pub(super) fn within(self, first: u8, count: u8) -> u64 {
-            let (shift, bound) = ((128 - first) as i8, (128 + count) as i8);
+            let (shift, bound) = (128u8.wrapping_sub(first) as i8, (128 + count) as i8);
             // SAFETY: this module is built only where SSE2 is.
             self.bits(|lane| unsafe { _mm_cmplt_epi8(_mm_add_epi8(lane, _mm_set1_epi8(shift)), _mm_set1_epi8(bound)) })
         }

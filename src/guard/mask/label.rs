@@ -42,8 +42,14 @@ impl LastWord {
     }
 }
 
+pub(super) enum Id {
+    Process(Range<usize>),
+    /// Of a request, a chunk, a message or the like.
+    Message(Range<usize>),
+}
+
 /// The value after a name such as `request_id`, `Chunk ID` or `pid`, which ends at `name_end`.
-pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Range<usize>> {
+pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Id> {
     let gap_length = text[name_end..].iter().take(LONGEST_GAP).take_while(|&&byte| is_gap(byte)).count();
     let (gap, start) = (&text[name_end..name_end + gap_length], name_end + gap_length);
     // A gap that ends in a backslash has run into an escape, such as the `\n` after an empty value.
@@ -51,7 +57,8 @@ pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Range<usize>> {
         return None;
     }
     if matches!(LastWord::before(text, name_end).letters(), b"pid" | b"ppid" | b"pgid" | b"tid") {
-        return Some(start..skip(text, start, |byte| byte.is_ascii_digit())).filter(|value| !value.is_empty());
+        let end = skip(text, start, |byte| byte.is_ascii_digit());
+        return (end > start).then_some(Id::Process(start..end));
     }
     let kind_end = skip_back(text, name_end - 2, 1, |byte| matches!(byte, b'_' | b'-' | b' ' | b'.'));
     let volatile = matches!(
@@ -62,19 +69,26 @@ pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Range<usize>> {
         return None;
     }
     let end = skip(text, start, |byte| is_word(byte) || matches!(byte, b'-' | b'.' | b'<' | b'@'));
-    (end > start).then_some(start..end)
+    (end > start).then_some(Id::Message(start..end))
 }
 
-/// Whether the number `start..end` is named as a time or a process.
+/// Whether the number `start..end` is named as a time, a process or a passing port.
 #[inline]
 pub(super) fn names_volatile_number(text: &[u8], start: usize, end: usize) -> bool {
     match text[..start] {
         // The process of a system log, as in `sshd[4021]:`.
         [.., b'a'..=b'z', b'['] => end - start >= 3 && text[end..].starts_with(b"]: "),
+        [.., b'1' | b't', b':'] if end - start == 5 && is_local_port(text, start) => true,
         [.., b' ', b' '] | [.., b'\n', b' '] => false,
         [.., byte] => is_gap(byte) && follows_volatile_name(text, start, end - start),
         [] => false,
     }
+}
+
+/// Whether the five digits at `start` are a port of this machine, in the range that the system hands out.
+fn is_local_port(text: &[u8], start: usize) -> bool {
+    let (host, port) = text.split_at(start);
+    (host.ends_with(b"127.0.0.1:") || host.ends_with(b"localhost:")) && port >= b"32768"
 }
 
 fn follows_volatile_name(text: &[u8], start: usize, digits: usize) -> bool {

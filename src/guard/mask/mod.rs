@@ -9,16 +9,20 @@ mod shape;
 
 use std::ops::Range;
 
+use self::label::Id;
 use super::scan;
 
 /// An unlabelled UUID is taken for a request's id, but a result with more than this many is a list of things.
 const STRAY_UUIDS: usize = 2;
+/// The same for labelled ids, as in a page of messages.
+const LABELLED_IDS: usize = 8;
 /// In a shorter text, a UUID is the answer itself.
 const TEXT_AROUND_UUID: usize = 64;
 
 /// Gives `keep` the pieces of `text` between its volatile parts, and returns the number of those parts.
 pub(super) fn stable_pieces(text: &[u8], mut keep: impl FnMut(&[u8])) -> usize {
-    let mut masker = Masker { text, uuids_left: if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS } };
+    let uuids_left = if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS };
+    let mut masker = Masker { text, uuids_left, ids_left: LABELLED_IDS };
     let (mut kept_from, mut masked) = (0, 0);
     scan::numbers_and_ids(text, |at| match masker.inspect(at) {
         Found::Stable { until } => until,
@@ -37,9 +41,21 @@ enum Found {
     Stable { until: usize },
 }
 
+impl Found {
+    /// Masks `span` at the price of one of those `left`.
+    fn while_any(left: &mut usize, span: Range<usize>) -> Self {
+        if *left == 0 {
+            return Self::Stable { until: span.end };
+        }
+        *left -= 1;
+        Self::Volatile(span)
+    }
+}
+
 struct Masker<'a> {
     text: &'a [u8],
     uuids_left: usize,
+    ids_left: usize,
 }
 
 impl Masker<'_> {
@@ -47,7 +63,7 @@ impl Masker<'_> {
     fn inspect(&mut self, at: usize) -> Found {
         let text = self.text;
         if !text[at].is_ascii_digit() {
-            return label::id_after(text, at + 1).map_or(Found::Stable { until: at }, Found::Volatile);
+            return self.inspect_id(at + 1);
         }
         let digits_end = skip(text, at, |byte| byte.is_ascii_digit());
         if !starts_word(text, at) {
@@ -66,16 +82,21 @@ impl Masker<'_> {
         Found::Stable { until: digits_end }
     }
 
+    /// Looks at the value after a name that ends in "id" at `name_end`.
+    fn inspect_id(&mut self, name_end: usize) -> Found {
+        match label::id_after(self.text, name_end) {
+            Some(Id::Process(value)) => Found::Volatile(value),
+            Some(Id::Message(value)) => Found::while_any(&mut self.ids_left, value),
+            None => Found::Stable { until: name_end },
+        }
+    }
+
     /// Looks at a word of letters and digits, whose first digit is at `at`.
     fn inspect_word(&mut self, at: usize) -> Found {
         let text = self.text;
         let word = skip_back(text, at, 16, is_word)..skip(text, at, is_word);
         match shape::uuid_around(text, word.clone()) {
-            Some(uuid) if self.uuids_left > 0 => {
-                self.uuids_left -= 1;
-                Found::Volatile(uuid)
-            }
-            Some(uuid) => Found::Stable { until: uuid.end },
+            Some(uuid) => Found::while_any(&mut self.uuids_left, uuid),
             None if shape::is_volatile_word(text, word.clone()) => Found::Volatile(word),
             None => Found::Stable { until: word.end },
         }
