@@ -31,7 +31,7 @@ impl Guard {
         }
         bump(&mut self.rounds);
         let evidence = || round.iter().enumerate().filter(|(_, observation)| observation.is_evidence(policy));
-        let tally = self.record(evidence().map(|(_, observation)| observation), now_ms);
+        let tally = self.record(evidence(), now_ms);
         self.move_marks(&tally, now_ms);
         self.climb_ladder(&tally, round.iter().any(|observation| observation.blocked));
 
@@ -49,14 +49,14 @@ impl Guard {
         warnings
     }
 
-    fn record<'a>(&mut self, evidence: impl Iterator<Item = &'a Observation<'a>>, now_ms: u64) -> Tally<'a> {
+    fn record<'a>(&mut self, evidence: impl Iterator<Item = (usize, &'a Observation<'a>)>, now_ms: u64) -> Tally<'a> {
         let mut tally = Tally::default();
         let mut overflow = None;
-        for (index, observation) in evidence.enumerate() {
+        for (call, observation) in evidence {
             if observation.has_sent() {
                 self.record_send(observation);
             }
-            if index >= WIDEST_ROUND {
+            if call >= WIDEST_ROUND {
                 overflow = Some(observation.sighting_id().wrapping_add(overflow.unwrap_or(0)));
             } else if let Some(finding) = self.shown.record(observation, self.rounds, now_ms) {
                 let wrote = observation.attempt.effect == Effect::Write && finding.role != Role::Failure;

@@ -42,13 +42,14 @@ impl Observation<'_> {
         if acknowledges { Kind::Acknowledgement } else { Kind::Answer }
     }
 
-    /// A sentence, or a few short lines, such as an empty output inside a shell tool's header.
+    /// A line of prose, or a few short lines, such as an empty output inside a shell tool's header.
     fn is_brief(&self, text: &[u8]) -> bool {
         let lines = || memchr_iter(b'\n', text.trim_ascii()).count() + 1;
         match self.digest.kept {
             ..64 => true,
             64..128 => lines().saturating_sub(self.digest.masked) < 5,
             128..256 => lines() == 1,
+            256..512 => lines() == 1 && !matches!(text, [b'{' | b'[', ..]),
             _ => false,
         }
     }
