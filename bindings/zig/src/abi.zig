@@ -28,10 +28,7 @@ pub fn call(comptime function: anytype, args: anytype, diagnostics: ?*Diagnostic
 
 fn checkVersion(diagnostics: ?*Diagnostics) Error!void {
     if (c.sig_abi_version() >= c.LIBSIG_ABI_VERSION) return version_checked.store(true, .monotonic);
-    if (diagnostics) |out| {
-        out.deinit();
-        out.message = "this program was built with libsig " ++ c.LIBSIG_VERSION ++ ", but has loaded an older one";
-    }
+    errors.explain(diagnostics, "this program needs libsig " ++ c.LIBSIG_VERSION ++ ", but has loaded an older one");
     return error.LibraryTooOld;
 }
 

@@ -61,6 +61,13 @@ pub fn describe(diagnostics: *Diagnostics, details: ?*c.sig_error) void {
     };
 }
 
+/// Describes a failure that the binding found itself.
+pub fn explain(wanted: ?*Diagnostics, comptime message: []const u8) void {
+    const diagnostics = wanted orelse return;
+    diagnostics.deinit();
+    diagnostics.message = message;
+}
+
 pub fn fromStatus(status: c.sig_status) Error {
     return switch (status) {
         c.LIBSIG_ERROR_INVALID_ARGUMENT => error.InvalidArgument,

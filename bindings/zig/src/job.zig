@@ -27,6 +27,11 @@ pub const Job = opaque {
         return job.invocation().args;
     }
 
+    /// The call's position among those that were dispatched together.
+    pub fn index(job: *const Job) usize {
+        return c.sig_job_index(raw(job));
+    }
+
     /// Whether the call may change things, so that it must end before the next of its batch starts.
     pub fn isOrdered(job: *const Job) bool {
         return c.sig_job_is_ordered(raw(job));

@@ -8,6 +8,7 @@ const List = collections.List;
 const errors = @import("errors.zig");
 const Diagnostics = errors.Diagnostics;
 const Error = errors.Error;
+const result = @import("result.zig");
 const rounds = @import("round.zig");
 const Threshold = @import("guard.zig").Threshold;
 const views = @import("view.zig");
@@ -62,6 +63,32 @@ pub const Format = enum(i32) {
     pub fn renderResults(format: Format, gpa: Allocator, round: *const rounds.Round) Error![]u8 {
         const inputs = .{ @intFromEnum(format), rounds.raw(round) };
         return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_format_render_results, inputs, null));
+    }
+
+    /// Like `renderResults`, for results that the host has stored, shortened or redacted: one for each call.
+    pub fn renderResultsOf(
+        format: Format,
+        gpa: Allocator,
+        calls: []const call.Call,
+        results: []const result.Result,
+        notice: ?[]const u8,
+        diagnostics: ?*Diagnostics,
+    ) Error![]u8 {
+        // C takes one count for both arrays, so only here can they be seen to differ.
+        if (calls.len != results.len) {
+            errors.explain(diagnostics, "there must be one result for each call");
+            return error.InvalidArgument;
+        }
+        var scratch = abi.scratch();
+        defer scratch.deinit();
+        const inputs = .{
+            @intFromEnum(format),
+            try call.encodeAll(scratch.allocator(), calls),
+            try result.encodeAll(scratch.allocator(), results),
+            calls.len,
+            abi.str(notice orelse ""),
+        };
+        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_format_render_results_of, inputs, diagnostics));
     }
 };
 

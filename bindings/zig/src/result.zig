@@ -1,3 +1,5 @@
+const Allocator = @import("std").mem.Allocator;
+
 const c = @import("header").c;
 const abi = @import("abi.zig");
 
@@ -94,6 +96,13 @@ pub fn encode(result: Result, metadata: *c.sig_metadata) c.sig_result {
         .has_duration_us = result.duration_us != null,
         .from_cache = result.from_cache,
     };
+}
+
+pub fn encodeAll(arena: Allocator, results: []const Result) Allocator.Error![*]const c.sig_result {
+    const encoded = try arena.alloc(c.sig_result, results.len);
+    const metadata = try arena.alloc(c.sig_metadata, results.len);
+    for (encoded, results, metadata) |*to, from, *its_metadata| to.* = encode(from, its_metadata);
+    return encoded.ptr;
 }
 
 pub fn decode(result: c.sig_result) Result {

@@ -37,6 +37,8 @@ fn addTests(
         .root_source_file = b.path(name ++ ".zig"),
         .target = sig.module("sig").resolved_target,
         .optimize = sig.module("sig").optimize,
+        // Debug information takes much of an optimised build's time.
+        .strip = sig.module("sig").optimize != std.builtin.OptimizeMode.Debug,
     });
     module.addImport("sig", sig.module("sig"));
     const run = b.addRunArtifact(b.addTest(.{ .name = name, .root_module = module }));

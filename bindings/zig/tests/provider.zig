@@ -45,6 +45,17 @@ test "tools, calls and results cross a provider's format, and leak nothing when 
     try testing.checkAllAllocationFailures(gpa, converse, .{});
 }
 
+test "results that the host has redacted are rendered with a notice" {
+    const calls = [_]sig.Call{ .{ .id = "a", .tool = "env" }, .{ .id = "b", .tool = "ls" } };
+    const results = [_]sig.Result{ .{ .text = "[redacted]", .metadata = .{ .confidence = 1 } }, .{ .text = "empty" } };
+    const json = try sig.Format.openai_chat.renderResultsOf(gpa, &calls, &results, "Try another way.", null);
+    defer gpa.free(json);
+    try support.expectContains(json, "\"tool_call_id\":\"a\",\"content\":\"[redacted]\"");
+    try support.expectContains(json, "\"tool_call_id\":\"b\",\"content\":\"empty\"");
+    try support.expectContains(json, "Try another way.");
+    try testing.expectError(error.InvalidArgument, sig.Format.mcp.renderResultsOf(gpa, &calls, &.{}, null, null));
+}
+
 test "a provider's cap on tools can be moved" {
     const registry = try sig.Registry.init(.{});
     defer registry.deinit();

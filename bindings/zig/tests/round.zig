@@ -49,7 +49,7 @@ test "a tool may be a function, or a struct of any size and constness, and may f
 
 fn answerFirstAndFail(jobs: []const *const sig.Job) !void {
     try jobs[0].complete(.{ .text = jobs[0].tool() }, null);
-    if (jobs[0].isOrdered()) try jobs[0].failBatch("the pipe broke");
+    if (jobs[1].index() == 3) try jobs[0].failBatch("the pipe broke");
     return error.ServerGone;
 }
 
