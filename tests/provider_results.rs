@@ -119,3 +119,15 @@ fn media_that_would_fail_the_request_is_named_in_text() {
     // Anthropic refuses a blank text block.
     assert_eq!(content(Anthropic, with(b"x", "image/png")).as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn results_that_the_host_changed_render_as_a_round_of_them_would() {
+    let calls = [Call::new("read", "{}").with_id("c1")];
+    let redacted = [ToolResult::ok("[redacted]")];
+    let outcome = answer(&Context::default(), &calls, &redacted[0]);
+    for format in FORMATS {
+        assert_eq!(format.render_results_of(&calls, &redacted, None).unwrap(), format.render_results(&outcome));
+        assert!(format.render_results_of(&calls, &redacted, Some("Try another way.")).unwrap().contains("another way"));
+        assert_eq!(format.render_results_of(&calls, &[], None).unwrap_err().kind(), sig::ErrorKind::InvalidArgument);
+    }
+}

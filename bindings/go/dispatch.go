@@ -89,9 +89,9 @@ func (b *batchRun) start(ctx context.Context) {
 	var jobs []*Job
 	for _, index := range b.batch.Calls {
 		if b.round.Start(index) == nil {
-			job := &Job{Invocation: b.round.calls[index].Invocation, Ordered: b.batch.Ordered, run: b, index: index}
-			job.Args = bytes.Clone(job.Args) // The tool may outlive the round, whose outcome has the original.
-			jobs = append(jobs, job)
+			invocation := b.round.calls[index].Invocation
+			invocation.Args = bytes.Clone(invocation.Args) // The tool may outlive the round, whose outcome has these.
+			jobs = append(jobs, &Job{Invocation: invocation, Index: index, Ordered: b.batch.Ordered, run: b, index: index})
 		}
 	}
 	if len(jobs) == 0 {

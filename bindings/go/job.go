@@ -12,11 +12,13 @@ import (
 type Job struct {
 	// Invocation is the call's first attempt. Its Args are valid JSON, unless the tool is freeform.
 	Invocation
+	// Index is the call's position in its round.
+	Index int
 	// Ordered says that the call may change things, so that it must end before the next of its batch starts.
 	Ordered bool
 
 	run   *batchRun
-	index int
+	index int // a copy of Index that the tool cannot change
 }
 
 // Complete gives the call its result. It is for a [Source]: a [Tool] returns its result.

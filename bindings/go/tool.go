@@ -6,12 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Tool is one tool's code. It may be invoked from several goroutines at once.
 //
 // A Tool that is also an io.Closer is closed exactly once: after the registry and the last view or round that uses it
-// have let go, and its last call has returned, even one that timed out.
+// have let go, and its last call has returned, even one that timed out. Registrations of one pointer, or
+// of other equal values, count together.
 type Tool interface {
 	// Invoke runs one call, and should return soon after ctx is done. An error, a panic or a runtime.Goexit becomes a
 	// result with [StatusError]. Metadata that is out of range is left out.
@@ -48,10 +50,15 @@ func (s single) InvokeBatch(ctx context.Context, jobs []*Job) error {
 		result, err = s.tool.Invoke(ctx, job)
 		return err
 	}, func(err error) {
-		if err != nil {
-			result = Result{Status: StatusError, Text: describe(err)}
+		switch deadline, isSet := ctx.Deadline(); {
+		case err == nil:
+			job.settle(result)
+		case isSet && !time.Now().Before(deadline):
+			// A socket that was given the deadline may fail just before ctx ends. That is still a timeout.
+			job.run.end(err)
+		default:
+			job.settle(Result{Status: StatusError, Text: describe(err)})
 		}
-		job.settle(result)
 	})
 	return nil
 }
