@@ -144,7 +144,8 @@ static response ask_model(int turn) {
             sig_call_of("e", "read_file", "{\"name\":\"plan.txt\"}"),
             sig_call_of("f", "read_file", "{\"name\":\"key.txt\"}")}};
     default:
-        return (response){"It is stuck, and tries again.", 1, {sig_call_of("g", "read_file", "{\"name\":\"key.txt\"}")}};
+        return (response){"It is stuck, and tries again.", 1, {
+            sig_call_of("g", "read_file", "{\"name\":\"key.txt\"}")}};
     }
 }
 
@@ -169,7 +170,8 @@ static sig_verdict take_turn(sig_context *context, const sig_view *view, const s
         printf("    %-8s %.*s\n", label(&result), LIBSIG_PRINTF_ARGS(result.text));
     }
     sig_verdict verdict = sig_round_verdict(round);
-    if (verdict == LIBSIG_VERDICT_WARN) printf("  The guard warns: %.*s\n", LIBSIG_PRINTF_ARGS(sig_round_notice(round)));
+    sig_str notice = sig_round_notice(round);
+    if (verdict == LIBSIG_VERDICT_WARN) printf("  The guard warns: %.*s\n", LIBSIG_PRINTF_ARGS(notice));
     if (verdict == LIBSIG_VERDICT_BLOCK) puts("  The guard blocks the call: the tool did not run.");
     if (verdict == LIBSIG_VERDICT_STOP) puts("  The guard stops the run.");
 

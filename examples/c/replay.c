@@ -48,10 +48,14 @@ static bool read_effect(sig_str name, sig_call *call) {
     return call->has_effect || !name.ptr;
 }
 
+static bool has_flag(const cJSON *json, const char *name) {
+    return cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, name));
+}
+
 static sig_result read_result(cJSON *json, char *line) {
     sig_result result = sig_result_of(LIBSIG_RESULT_OK, json_line_text(json, line, "result"));
-    if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "is_error"))) result.status = LIBSIG_RESULT_ERROR;
-    if (cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(json, "transient"))) result.status = LIBSIG_RESULT_TRANSIENT_ERROR;
+    if (has_flag(json, "is_error")) result.status = LIBSIG_RESULT_ERROR;
+    if (has_flag(json, "transient")) result.status = LIBSIG_RESULT_TRANSIENT_ERROR;
     if (!result.text.ptr) result.status = LIBSIG_RESULT_OUTCOME_UNKNOWN;
     result.state = json_line_text(json, line, "state");
     return result;
@@ -157,8 +161,9 @@ static bool share_a_turn(const step *a, const step *b) {
 static sig_status play_round(trace *run, sig_context *context, const sig_view *view, sig_call *calls, tally *counts,
                              sig_error **error) {
     const step *steps = run->playing;
-    size_t left = run->count - (size_t)(steps - run->steps), count = 0;
-    for (; count < left && (count == 0 || share_a_turn(steps, &steps[count])); count++) calls[count] = steps[count].call;
+    size_t left = run->count - (size_t)(steps - run->steps), count = 1;
+    while (count < left && share_a_turn(steps, &steps[count])) count++;
+    for (size_t i = 0; i < count; i++) calls[i] = steps[i].call;
 
     sig_round_options options = {.struct_size = sizeof options, .has_time_ms = true, .time_ms = steps->time_ms};
     sig_round *round;

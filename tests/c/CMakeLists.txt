@@ -69,7 +69,8 @@ c_program(player "${scenario}/player.c")
 c_test(scenario player "${scenario}/scenario.txt" EXPECT "EXPECTED=${scenario}/expected.txt")
 
 c_program(demo "${examples}/demo.c")
-c_test(demo demo EXPECT "PATTERN=shared +Open the door.*refused .*ran +Find the key.*guard warns.*guard blocks.*guard stops")
+c_test(demo demo
+    EXPECT "PATTERN=shared +Open the door.*refused .*ran +Find the key.*guard warns.*guard blocks.*guard stops")
 
 c_program(replay "${examples}/replay.c" JSON)
 c_test(replay replay traces/escapes.jsonl traces/loop.jsonl EXPECT EXPECTED=traces/expected.txt)
@@ -97,7 +98,8 @@ configure_file(header.c header.cpp COPYONLY)
 add_executable(c_header_c99 header.c)
 add_executable(c_header_c++11 "${CMAKE_CURRENT_BINARY_DIR}/header.cpp")
 foreach(standard c99 c++11)
-    target_compile_options(c_header_${standard} PRIVATE -std=${standard} -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror)
+    target_compile_options(c_header_${standard}
+        PRIVATE -std=${standard} -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror)
     target_compile_definitions(c_header_${standard} PRIVATE _DEFAULT_SOURCE)
     target_link_libraries(c_header_${standard} PRIVATE sig::sig)
     add_test(NAME c-header-${standard} COMMAND c_header_${standard})

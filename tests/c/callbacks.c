@@ -33,7 +33,8 @@ static void a_tool_uses_its_registry_and_context_and_runs_a_subagent(void) {
 static void recurse(void *depth, const sig_job *job) {
     sig_round *children;
     bump(depth);
-    sig_status status = sig_job_dispatch_children(job, CALLS(CALL("recurse", "{}"), CALL("hidden", "{}")), &children, NULL);
+    sig_status status =
+        sig_job_dispatch_children(job, CALLS(CALL("recurse", "{}"), CALL("hidden", "{}")), &children, NULL);
     if (status != LIBSIG_OK) {
         FAILS(LIMIT, status);
         OK(sig_job_answer(job, LIBSIG_RESULT_OK, S("the bottom"), NULL));

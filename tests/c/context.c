@@ -8,7 +8,8 @@ static void record(const host *h, const char *tool, const char *args, sig_effect
 // Records a read whose quality is 0.8 * `score`.
 static void record_scored(const host *h, const char *tool, const char *args, double score, const char *finding) {
     sig_metadata *rating = NEW(sig_metadata, .confidence = score, .relevance = score, .finding = S(finding));
-    record(h, tool, args, LIBSIG_EFFECT_READ, NEW(sig_result, .text = S(args), .metadata = rating, .duration_us = 5000));
+    record(
+        h, tool, args, LIBSIG_EFFECT_READ, NEW(sig_result, .text = S(args), .metadata = rating, .duration_us = 5000));
 }
 
 static void the_history_is_bounded_and_outlives_its_context(void) {

@@ -1,9 +1,10 @@
 #include "support.h"
 
 static void every_kind_of_call_gets_one_result(host *h) {
-    sig_round *round = dispatch(h, CALLS(CALL("read", "[1]"), CALL("read", "[1.0]"), CALL("raed", "{}"), CALL("read", "{"),
-        CALL("write", "\"error\""), CALL("read", "[1]"), CALL("read", "\"silent\""), CALL("pay", "\"silent\""),
-        CALL("read", " null "), CALL("\xff", "\xff")));
+    sig_round *round =
+        dispatch(h, CALLS(CALL("read", "[1]"), CALL("read", "[1.0]"), CALL("raed", "{}"), CALL("read", "{"),
+                        CALL("write", "\"error\""), CALL("read", "[1]"), CALL("read", "\"silent\""),
+                        CALL("pay", "\"silent\""), CALL("read", " null "), CALL("\xff", "\xff")));
     sig_result_status expected[] = {LIBSIG_RESULT_OK, LIBSIG_RESULT_OK, LIBSIG_RESULT_REFUSED, LIBSIG_RESULT_REFUSED,
         LIBSIG_RESULT_ERROR, LIBSIG_RESULT_OK, LIBSIG_RESULT_CANCELLED, LIBSIG_RESULT_OUTCOME_UNKNOWN, LIBSIG_RESULT_OK,
         LIBSIG_RESULT_REFUSED};
@@ -19,7 +20,8 @@ static void every_kind_of_call_gets_one_result(host *h) {
 }
 
 static void a_failed_batch_affects_only_its_unanswered_calls(host *h) {
-    sig_round *round = dispatch(h, CALLS(CALL("find", "1"), CALL("fetch", "\"crash\""), CALL("read", "2"), CALL("find", "3")));
+    sig_round *round =
+        dispatch(h, CALLS(CALL("find", "1"), CALL("fetch", "\"crash\""), CALL("read", "2"), CALL("find", "3")));
     CHECK_EQ(h->source.batches, 1);
     CHECK_STR(result_at(round, 0).text, "1");
     CHECK_STR(result_at(round, 2).text, "2");
@@ -36,7 +38,8 @@ static void draw(void *user, const sig_job *job) {
     sig_metadata *rating = NEW(sig_metadata, .has_result_count = true, .completeness = LIBSIG_COMPLETENESS_EMPTY);
     *(size_t *)user = sig_job_index(job);
     CHECK(sig_job_is_ordered(job));
-    OK(sig_job_complete(job, NEW(sig_result, .parts = parts, .part_count = 3, .metadata = rating, .state = S("page")), NULL));
+    OK(sig_job_complete(
+        job, NEW(sig_result, .parts = parts, .part_count = 3, .metadata = rating, .state = S("page")), NULL));
     FAILS(ANSWERED, sig_job_answer(job, LIBSIG_RESULT_ERROR, S("again"), NULL));
     memset(image, '?', sizeof image);
 }
@@ -87,7 +90,8 @@ static void a_tool_without_code_is_refused_and_a_round_may_be_empty(host *h) {
 
 int main(void) {
     void (*tests[])(host *) = {every_kind_of_call_gets_one_result, a_failed_batch_affects_only_its_unanswered_calls,
-        a_result_is_copied_whole, no_call_starts_after_a_cancel, a_tool_without_code_is_refused_and_a_round_may_be_empty};
+        a_result_is_copied_whole, no_call_starts_after_a_cancel,
+        a_tool_without_code_is_refused_and_a_round_may_be_empty};
     for (size_t i = 0; i < COUNT(tests); i++) {
         host h;
         host_open(&h, NULL);

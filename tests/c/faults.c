@@ -66,10 +66,14 @@ size_t spoil_index(size_t index) {
     return invalid("an index at the end") ? index + 1 : invalid("the largest index") ? SIZE_MAX : index;
 }
 
-int32_t spoil_constant(int32_t value) { return invalid("a negative constant") ? -1 : invalid("an unknown constant") ? 99 : value; }
+int32_t spoil_constant(int32_t value) {
+    return invalid("a negative constant") ? -1 : invalid("an unknown constant") ? 99 : value;
+}
 
 static size_t spoil_size(size_t size) {
-    return invalid("no struct_size") ? 0 : invalid("an odd struct_size") ? size - 1 : invalid("a wild struct_size") ? SIZE_MAX - 7 : size;
+    if (invalid("no struct_size")) return 0;
+    if (invalid("an odd struct_size")) return size - 1;
+    return invalid("a wild struct_size") ? SIZE_MAX - 7 : size;
 }
 
 // A block of exactly `size` bytes, which starts with `kept` bytes of `value` and says that it has `claimed`.
@@ -102,7 +106,9 @@ static void *watch(output out, const size_t *claimed) {
     return out.bytes;
 }
 
-void *plain_output(size_t size, void (*release)(void *)) { return watch((output){.size = size, .release = release}, NULL); }
+void *plain_output(size_t size, void (*release)(void *)) {
+    return watch((output){.size = size, .release = release}, NULL);
+}
 
 void *spoil_output(size_t size) {
     output out = {.size = size, .known_size = size};
@@ -138,7 +144,8 @@ sig_error **sweep_error(void) { return &now.error; }
 
 static void check_output(const output *out, bool succeeded) {
     size_t written = succeeded ? out->size : 0;
-    require(memcmp(out->bytes + written, out->before + written, MAX_OUTPUT - written) == 0, "it wrote where it must not");
+    require(
+        memcmp(out->bytes + written, out->before + written, MAX_OUTPUT - written) == 0, "it wrote where it must not");
     if (!succeeded) return;
     require(memcmp(out->bytes, out->before, out->size) != 0, "it did not write an output");
     if (out->known_size) require(memcmp(out->bytes, out->before, WORD) == 0, "it changed struct_size");

@@ -58,7 +58,8 @@ static void retries_and_children_are_recorded_at_the_hosts_times(host *h) {
     sig_round_options *at_zero = NEW(sig_round_options, .has_time_ms = true);
     sig_invocation retry = LIBSIG_INIT(sig_invocation), last = retry;
     OK(sig_context_plan(h->context, h->view, CALLS(CALL("write", "1")), at_zero, &round, NULL));
-    OK(sig_round_retry(round, 0, NEW(sig_result, .status = LIBSIG_RESULT_TRANSIENT_ERROR, .duration_us = 2000), &retry, NULL));
+    OK(sig_round_retry(
+        round, 0, NEW(sig_result, .status = LIBSIG_RESULT_TRANSIENT_ERROR, .duration_us = 2000), &retry, NULL));
     OK(sig_round_plan_children(round, 0, CALLS(CALL("read", "2")), &children, NULL));
     CHECK(same_id(planned_at(children, 0).invocation->parent, retry.id));
     sig_round_free(children);

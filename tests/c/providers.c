@@ -10,11 +10,13 @@ static const struct {
     {LIBSIG_FORMAT_OPENAI_CHAT,
         JSON({"role":"assistant","tool_calls":[{"id":"c","function":{"name":"read","arguments":"{\"a\": 1}"}}]}),
         JSON("function":{"name":"read"), JSON([{"role":"tool","tool_call_id":"c","content":"{\"a\": 1}"}])},
-    {LIBSIG_FORMAT_OPENAI_RESPONSES, JSON([{"type":"function_call","call_id":"c","name":"read","arguments":"{\"a\": 1}"}]),
+    {LIBSIG_FORMAT_OPENAI_RESPONSES,
+        JSON([{"type":"function_call","call_id":"c","name":"read","arguments":"{\"a\": 1}"}]),
         JSON("type":"function","name":"read"),
         JSON([{"type":"function_call_output","call_id":"c","output":"{\"a\": 1}"}])},
     {LIBSIG_FORMAT_ANTHROPIC, JSON([{"type":"tool_use","id":"c","name":"read","input":{"a": 1}}]), JSON("input_schema"),
-        JSON([{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"{\"a\": 1}","is_error":false}]}])},
+        JSON([{"role":"user","content":)
+        JSON([{"type":"tool_result","tool_use_id":"c","content":"{\"a\": 1}","is_error":false}]}])},
     {LIBSIG_FORMAT_GEMINI, JSON([{"functionCall":{"name":"read","args":{"a": 1}}}]), JSON("functionDeclarations"),
         JSON([{"role":"user","parts":[{"functionResponse":{"name":"read","response":{"output":"{\"a\": 1}"}}}]}])},
     {LIBSIG_FORMAT_MCP, JSON({"name":"read","arguments":{"a": 1}}), JSON("inputSchema"),
@@ -71,16 +73,17 @@ static void a_tool_past_a_limit_is_left_out_with_its_reason(void) {
 }
 
 static void an_mcp_servers_tools_load_page_by_page(void) {
+    sig_str first = S(JSON({"tools":[{"name":"look","annotations":{"readOnlyHint":true}}],"nextCursor":""}));
+    sig_str last = S(JSON({"tools":[{"name":"edit","inputSchema":{ "type": "object" }}]}));
     sig_mcp_tools *tools;
     sig_text *text;
     sig_list *list;
     OK(sig_mcp_tools_new(NEW(sig_mcp_options, .trust_annotations = true, .prefix = S("fs_")), &tools, NULL));
-    OK(sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"look","annotations":{"readOnlyHint":true}}],"nextCursor":""})),
-        &text, NULL));
+    OK(sig_mcp_tools_add_page(tools, first, &text, NULL));
     CHECK(text);
     CHECK_TEXT(text, "");
     FAILS(FORMAT, sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"lost"},{}]})), &text, NULL));
-    OK(sig_mcp_tools_add_page(tools, S(JSON({"tools":[{"name":"edit","inputSchema":{ "type": "object" }}]})), &text, NULL));
+    OK(sig_mcp_tools_add_page(tools, last, &text, NULL));
     CHECK(!text);
     OK(sig_mcp_tools_original_name(tools, S("fs_edit"), &text, NULL));
     CHECK_TEXT(text, "edit");

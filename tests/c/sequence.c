@@ -143,7 +143,8 @@ static void keep_round(sig_round *round, ledger calls) {
 // ---- Callbacks ------------------------------------------------------------------------------------------------------
 
 // Dispatches the children of `job`, or without one a round of `context`.
-static void dispatch_any(const sig_job *job, const sig_context *context, const sig_view *view, const sig_cancel *cancel) {
+static void dispatch_any(
+    const sig_job *job, const sig_context *context, const sig_view *view, const sig_cancel *cancel) {
     sig_call calls[MAX_CALLS];
     ledger own = {.count = any_calls(calls)}, *outer = dispatching;
     sig_round *round;
@@ -257,15 +258,27 @@ static void round_step(open_round *open) {
     }
 }
 
+// A registry comes with tools, and a view has those of a registry, so that most calls get as far as a callback.
 static void *new_handle(int kind) {
-    sig_registry *registry = NULL;
-    sig_context *context = NULL;
+    if (kind == REGISTRY) {
+        sig_registry *registry;
+        OK(sig_registry_new(NEW(sig_registry_options, .view_cache_size = 2), &registry, NULL));
+        for (int i = 0; i < 4; i++) register_any(registry);
+        return registry;
+    }
+    if (kind == VIEW) {
+        sig_view *view;
+        return succeeds(sig_registry_all(slots[REGISTRY][choose(SLOTS)].handle, &view, NULL)) ? view : NULL;
+    }
+    if (kind == CONTEXT) {
+        sig_context *context;
+        sig_tuning *tuning = NEW(sig_tuning, .history_size = 12);
+        OK(sig_context_new(NEW(sig_context_options, .unknown_as_read = choose(2), .tuning = tuning), &context, NULL));
+        return context;
+    }
     sig_cancel *cancel = NULL;
-    if (kind == REGISTRY) OK(sig_registry_new(NEW(sig_registry_options, .view_cache_size = 2), &registry, NULL));
-    if (kind == CONTEXT) OK(sig_context_new(NEW(sig_context_options, .unknown_as_read = choose(2),
-        .tuning = NEW(sig_tuning, .history_size = 12)), &context, NULL));
     if (kind == CANCEL) OK(sig_cancel_new(&cancel, NULL));
-    return registry ? (void *)registry : context ? (void *)context : cancel;
+    return cancel;
 }
 
 static void step(void) {
@@ -292,9 +305,12 @@ void play_sequence(const uint8_t *bytes, size_t count) {
     input = bytes;
     input_left = count;
     owner_count = 0;
+    memset(slots, 0, sizeof slots);
+    nesting = MAX_NESTING;  // No deinit takes a step before the slots are filled.
     for (int kind = 0; kind < KINDS; kind++)
         for (int i = 0; i < SLOTS; i++) slots[kind][i].handle = new_handle(kind);
 
+    nesting = 0;
     while (input_left) step();
 
     for (int kind = 0; kind < KINDS; kind++)

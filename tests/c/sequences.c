@@ -5,8 +5,8 @@
 
 int main(void) {
     unsigned short seed[3] = {1, 2, 3};
-    for (int run = 0; run < 25; run++) {
-        uint8_t bytes[2000];
+    for (int run = 0; run < 40; run++) {
+        uint8_t bytes[1000];
         for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (uint8_t)(nrand48(seed) >> 16);
         play_sequence(bytes, sizeof bytes);
     }

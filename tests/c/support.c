@@ -14,7 +14,8 @@ void check_number(const char *file, int line, double actual, double expected, co
 
 void check_str(const char *file, int line, sig_str actual, sig_str expected) {
     if (sig_str_equals(actual, expected)) return;
-    fprintf(stderr, "%s:%d: `%.*s` is not `%.*s`\n", file, line, LIBSIG_PRINTF_ARGS(actual), LIBSIG_PRINTF_ARGS(expected));
+    fprintf(
+        stderr, "%s:%d: `%.*s` is not `%.*s`\n", file, line, LIBSIG_PRINTF_ARGS(actual), LIBSIG_PRINTF_ARGS(expected));
     exit(EXIT_FAILURE);
 }
 
@@ -72,7 +73,8 @@ sig_status add_tool(const sig_registry *registry, sig_declaration declaration, p
     return sig_registry_register(registry, tool, NULL);
 }
 
-sig_status add_source(const sig_registry *registry, const char *name, const char *first, const char *second, probe *user) {
+sig_status add_source(
+    const sig_registry *registry, const char *name, const char *first, const char *second, probe *user) {
     sig_declaration tools[] = {declare(first, LIBSIG_EFFECT_READ), declare(second, LIBSIG_EFFECT_READ)};
     sig_source *source = NEW(sig_source, .name = S(name), .declarations = tools, .declaration_count = COUNT(tools),
         .user = user, .vtable = &ECHO_SOURCE);

@@ -52,7 +52,8 @@ sig_declaration declare(const char *name, sig_effect effect);
 sig_status add_tool(const sig_registry *registry, sig_declaration declaration, probe *user);
 
 // A source of two read tools.
-sig_status add_source(const sig_registry *registry, const char *name, const char *first, const char *second, probe *user);
+sig_status add_source(
+    const sig_registry *registry, const char *name, const char *first, const char *second, probe *user);
 
 // The single tools "read", "write" and "pay", and the source "remote" with the reads "find" and "fetch", all echoing.
 typedef struct {

@@ -17,7 +17,8 @@ RELEASER(mcp_tools)
         return until_next_attempt(out, free_##kind); \
     }
 
-static const char PAGE[] = "{\"tools\":[{\"name\":\"t\"}]}", REQUEST[] = "{\"name\":\"t\"}", REPLY[] = "{\"content\":[]}";
+static const char PAGE[] = "{\"tools\":[{\"name\":\"t\"}]}";
+static const char REQUEST[] = "{\"name\":\"t\"}", REPLY[] = "{\"content\":[]}";
 
 // It is never changed: its view has one tool, and its context has one pattern and three records of that tool.
 static host used;
@@ -118,9 +119,9 @@ static void sweep_registries_and_views(void) {
     SWEEP(sig_registry_unregister_source, NEEDED(registry()), TEXT("source"));
     SWEEP(sig_registry_all, NEEDED(registry()), HANDLE(view));
     SWEEP(sig_registry_view, NEEDED(registry()),
-        OPTIONAL(sig_filter, .agent_id = TEXT("a"), .mode = CONSTANT(LIBSIG_MODE_FULL), .allow = ONE(sig_str, TEXT("*")),
-            .allow_count = 1, .deny = ONE(sig_str, TEXT("x")), .deny_count = 1, .effects = ONE(sig_effect, CONSTANT(0)),
-            .effect_count = 1),
+        OPTIONAL(sig_filter, .agent_id = TEXT("a"), .mode = CONSTANT(LIBSIG_MODE_FULL),
+            .allow = ONE(sig_str, TEXT("*")), .allow_count = 1, .deny = ONE(sig_str, TEXT("x")), .deny_count = 1,
+            .effects = ONE(sig_effect, CONSTANT(0)), .effect_count = 1),
         HANDLE(view));
     SWEEP(sig_registry_clear_views, NEEDED(registry()));
     SWEEP(sig_registry_clear_agent_views, NEEDED(registry()), TEXT("a"));
@@ -136,9 +137,10 @@ static void sweep_contexts(void) {
     SWEEP(sig_context_new,
         OPTIONAL(sig_context_options, .session_id = TEXT("s"), .task = TEXT("t"),
             .tuning = OPTIONAL(sig_tuning, .history_size = 1, .low_quality = 0.1),
-            .guard = OPTIONAL(sig_guard_options, .threshold_count = 1, .exempt = ONE(sig_str, TEXT("x")), .exempt_count = 1,
-                .thresholds = ONE(sig_thresholds,
-                    {spoil("an unknown rule", LIBSIG_ERROR_INVALID_ARGUMENT) ? S("?") : ruling.rule, 2, 2}))),
+            .guard =
+                OPTIONAL(sig_guard_options, .threshold_count = 1, .exempt = ONE(sig_str, TEXT("x")), .exempt_count = 1,
+                    .thresholds = ONE(sig_thresholds,
+                        {spoil("an unknown rule", LIBSIG_ERROR_INVALID_ARGUMENT) ? S("?") : ruling.rule, 2, 2}))),
         HANDLE(context));
     SWEEP(sig_context_new,
         NEW(sig_context_options, .guard = NEW(sig_guard_options, .masks = ONE(sig_str, TEXT("x")), .mask_count = 1)),
@@ -155,7 +157,8 @@ static void sweep_contexts(void) {
     SWEEP(sig_context_patterns, NEEDED(used.context), HANDLE(list));
     SWEEP(sig_context_effectiveness, NEEDED(used.context), TEXT("read"), OUT(sig_effectiveness));
     SWEEP(sig_context_effectiveness_table, NEEDED(used.context), HANDLE(list));
-    SWEEP(sig_context_set_effectiveness_table, NEEDED(context()), IN(sig_effectiveness, .tool = TEXT("t"), .uses = 1), 1);
+    SWEEP(
+        sig_context_set_effectiveness_table, NEEDED(context()), IN(sig_effectiveness, .tool = TEXT("t"), .uses = 1), 1);
     SWEEP(sig_context_suggest_fallback, NEEDED(used.context), TEXT("t"), NEEDED(used.view), HANDLE(text));
 }
 
@@ -206,8 +209,8 @@ static void sweep_jobs(void) {
 }
 
 static void sweep_formats(void) {
-    SWEEP(sig_format_render_tools, FORMAT, NEEDED(used.view), OPTIONAL(sig_render_options, .max_tools = 1), HANDLE(text),
-        HANDLE(list));
+    SWEEP(sig_format_render_tools, FORMAT, NEEDED(used.view), OPTIONAL(sig_render_options, .max_tools = 1),
+        HANDLE(text), HANDLE(list));
     SWEEP(sig_format_parse_calls, FORMAT, BYTES(REQUEST), HANDLE(list));
     SWEEP(sig_format_render_results, FORMAT,
         spoil("an open round", LIBSIG_ERROR_BUSY) ? open_round() : NEEDED(warned), HANDLE(text));
@@ -238,7 +241,8 @@ static void functions_without_a_status_take_null(void) {
 #define FREES(function) (sweep_note(#function), function(NULL))
     GIVES(sig_abi_version, () == LIBSIG_ABI_VERSION);
     sweep_note("sig_version"), CHECK_STR(S(sig_version()), LIBSIG_VERSION);
-    GIVES(sig_error_message, (NULL)[0] == '\0'), GIVES(sig_error_offset, (NULL) == -1), GIVES(sig_error_index, (NULL) == -1);
+    GIVES(sig_error_message, (NULL)[0] == '\0');
+    GIVES(sig_error_offset, (NULL) == -1), GIVES(sig_error_index, (NULL) == -1);
     ZERO(sig_list_count), ZERO(sig_cancel_is_tripped), ZERO(sig_view_count);
     ZERO(sig_registry_count), ZERO(sig_registry_cached_views);
     ZERO(sig_round_count), ZERO(sig_round_verdict), ZERO(sig_round_ruling_count), ZERO(sig_round_batch_count);

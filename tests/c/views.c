@@ -89,7 +89,8 @@ int main(void) {
     static const char *const NAMES[] = {"open", "read", "write", "admin"};
     OK(sig_registry_new(NEW(sig_registry_options, .view_cache_size = 4), &registry, NULL));
     for (sig_access access = LIBSIG_ACCESS_OPEN; access <= LIBSIG_ACCESS_ADMIN; access++) {
-        sig_declaration tool = declare(NAMES[access], access < LIBSIG_ACCESS_WRITE ? LIBSIG_EFFECT_READ : LIBSIG_EFFECT_WRITE);
+        sig_declaration tool =
+            declare(NAMES[access], access < LIBSIG_ACCESS_WRITE ? LIBSIG_EFFECT_READ : LIBSIG_EFFECT_WRITE);
         tool.access = access;
         OK(add_tool(registry, tool, &user));
     }
