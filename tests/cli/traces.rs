@@ -73,11 +73,11 @@ fn the_result_of_a_blocked_call_is_ignored() {
 
 #[test]
 fn effect_transient_and_state_reach_the_guard() {
-    let (effect, transient) = (|_| json!("poll"), |_| json!(true));
-    let fields: [(&str, fn(usize) -> _); 3] = [("effect", effect), ("transient", transient), ("state", |n| json!(n))];
-    for (field, value) in fields {
+    let states = (0..12).map(|state| json!(state)).collect();
+    let fields = [("effect", vec![json!("poll"); 12]), ("transient", vec![json!(true); 12]), ("state", states)];
+    for (field, values) in fields {
         let mut log = looping(12);
-        log.iter_mut().enumerate().for_each(|(index, line)| line[field] = value(index));
+        log.iter_mut().zip(values).for_each(|(line, value)| line[field] = value);
         assert_eq!(audit(lines(&log), &[]).run()["verdicts"], json!([]), "{field}");
     }
 }
