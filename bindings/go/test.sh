@@ -23,6 +23,11 @@ fails_with() {
     fi
 }
 
+echo "== go vet and staticcheck"
+for module in "$binding" "$root/examples/go-mcp"; do
+    (cd "$module" && go vet ./... && staticcheck ./...)
+done
+
 echo "== the package, with the race detector and full pointer checks"
 cd "$binding"
 GOEXPERIMENT=cgocheck2 go test -count=1 -race -timeout=3m .
