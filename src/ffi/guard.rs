@@ -105,7 +105,7 @@ impl sig_guard_options {
             )
         };
         let by_rule = thresholds.iter().map(|given| {
-            let thresholds = Thresholds { warn: threshold(given.warn), block: threshold(given.block) };
+            let thresholds = Thresholds::new(threshold(given.warn), threshold(given.block));
             Ok((given.rule.text("rule")?.parse()?, thresholds))
         });
         Ok(GuardOptions {

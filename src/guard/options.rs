@@ -9,6 +9,7 @@ use super::Rule;
 
 /// The count at which the guard acts. In JSON it is a number, `"off"` or `"default"`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Threshold {
     /// The value that this release recommends.
     #[default]
@@ -24,11 +25,19 @@ pub enum Threshold {
 /// A warning always comes first: while the rule can block, it warns at its `block` count at the latest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Thresholds {
     /// The round that brings the rule's count to this gets a notice.
     pub warn: Threshold,
     /// Once the count has reached this, the next such call is refused.
     pub block: Threshold,
+}
+
+impl Thresholds {
+    /// Warns at `warn`, and blocks at `block`.
+    pub fn new(warn: Threshold, block: Threshold) -> Self {
+        Self { warn, block }
+    }
 }
 
 /// How the guard behaves. The defaults need no tuning.

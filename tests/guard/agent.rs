@@ -57,7 +57,7 @@ pub fn send() -> Step {
 
 pub fn thresholds(rule: Rule, warn: Threshold, block: Threshold) -> GuardOptions {
     let mut options = GuardOptions::default();
-    options.thresholds.insert(rule, Thresholds { warn, block });
+    options.thresholds.insert(rule, Thresholds::new(warn, block));
     options
 }
 
