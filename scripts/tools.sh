@@ -57,6 +57,7 @@ declare -rA DEBIAN_PACKAGES=(
 
 have() {
     case $1 in
+    cargo-fuzz) cargo fuzz --version ;;
     cjson) cc -E -include cjson/cJSON.h - </dev/null ;;
     clippy) cargo clippy --version ;;
     go) printf 'go%s\n' "${GO_VERSION%.*}" "$(GOTOOLCHAIN=local go env GOVERSION | sed s/^go//)" | sort --version-sort --check ;;
@@ -134,6 +135,11 @@ get_staticcheck() {
     need go
     say "Installing into .tools/: staticcheck $STATICCHECK_VERSION"
     GOBIN=$TOOLS/bin go install "honnef.co/go/tools/cmd/staticcheck@$STATICCHECK_VERSION"
+}
+
+get_cargo-fuzz() {
+    say "Installing into .tools/ with cargo: cargo-fuzz"
+    cargo install --quiet --locked --debug --root "$TOOLS" cargo-fuzz
 }
 
 get_clippy() {
