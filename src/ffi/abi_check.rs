@@ -1,4 +1,5 @@
 //! What a C compiler makes of the committed header, beside what Rust means by it.
+#![allow(clippy::needless_update, reason = "`sized!` cannot know that every field was given")]
 
 use std::mem::offset_of;
 use std::ptr::{null, null_mut};

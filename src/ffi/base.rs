@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use super::convert::array;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 /// Borrowed bytes, with no NUL at the end. {NULL, 0} is empty. Names and other text are UTF-8; a call's arguments and
 /// a result's content may be any bytes.
@@ -25,6 +25,12 @@ impl sig_str {
 
     pub(super) fn of_optional(data: Option<&(impl AsRef<[u8]> + ?Sized)>) -> Self {
         data.map(Self::of).unwrap_or_default()
+    }
+
+    /// Refuses a string past its limit before it is read or copied. `what` reads as in "bytes of name".
+    #[inline]
+    pub(super) fn within(&self, limit: usize, what: &str) -> Result<&Self> {
+        limits::check(self.len, limit, what).map(|()| self)
     }
 
     /// The bytes of a string that C passed in.

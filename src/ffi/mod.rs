@@ -14,6 +14,8 @@ mod convert;
 #[cfg(feature = "abi-check")]
 mod abi_check;
 mod boundary;
+#[cfg(test)]
+mod panics;
 
 pub mod base;
 

@@ -9,6 +9,7 @@ use super::convert::{Flag, Growable, give, read, read_all, read_or_default, requ
 use super::error::{sig_error, sig_status};
 use super::tool::{Foreign, Vtable, sig_source, sig_tool};
 use super::view::{sig_filter, sig_view};
+use crate::limits::MAX_NAME_BYTES;
 use crate::registry::Owner;
 use crate::{Registry, RegistryOptions, Result};
 
@@ -27,7 +28,7 @@ pub struct sig_registry_options {
 unsafe impl Growable for sig_registry_options {}
 
 /// The tools and sources of a host. Any change to it empties its cache of views.
-pub struct sig_registry(Registry);
+pub struct sig_registry(pub(super) Registry);
 
 /// `options` may be NULL.
 #[unsafe(no_mangle)]
@@ -106,7 +107,7 @@ unsafe fn adopt_source(
         let declarations: Vec<_> = declarations.into_iter().map(|tool| tool.to_rust()).collect::<Result<_>>()?;
         (source, declarations, read_or_default(source.vtable, "vtable")?)
     };
-    let name = source.name.text("name")?;
+    let name = source.name.within(MAX_NAME_BYTES, "bytes of name")?.text("name")?;
     let foreign = Foreign::new(Vtable::Source(vtable), source.user, name.to_owned(), &declarations);
     Ok(required(registry, "registry")?.0.adopt(owner(name), declarations, foreign, Foreign::into_owner)?)
 }

@@ -11,6 +11,7 @@ use super::base::sig_str;
 use super::call::sig_effect;
 use super::convert::{Flag, Growable, first_or_null, strings};
 use super::invocation::sig_invocation;
+use crate::limits::{MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
 use crate::registry::Handler;
 use crate::round::runner;
 use crate::{Access, BatchError, Declaration, HostRun, Job, Result, Source};
@@ -157,10 +158,15 @@ impl sig_declaration {
     /// # Safety
     /// It came from C, in this call.
     pub(super) unsafe fn to_rust(self) -> Result<Declaration> {
+        let name = self.name.within(MAX_NAME_BYTES, "bytes of name")?.text("name")?;
+        let field = |text: sig_str, field: &str| {
+            let copy = text.within(MAX_DECLARATION_BYTES, &format!("bytes of {field}")).and_then(|it| it.string(field));
+            copy.map_err(|error| error.about(&format!("tool {name:?}")))
+        };
         Ok(Declaration {
-            name: self.name.string("name")?,
-            description: self.description.string("description")?,
-            schema: self.schema.string("schema")?,
+            name: name.to_owned(),
+            description: field(self.description, "description")?,
+            schema: field(self.schema, "schema")?,
             effect: self.effect.try_into()?,
             idempotent: self.idempotent.get(),
             access: self.access.try_into()?,

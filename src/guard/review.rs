@@ -13,7 +13,7 @@ const REWORDING_GRACE: u32 = 1;
 
 impl Guard {
     /// The blocks for a planned round, or its one stop. It goes by the past alone.
-    pub(crate) fn review(&mut self, policy: &Policy, round: &[Attempt<'_>], _now_ms: u64) -> Vec<Ruling> {
+    pub(crate) fn review(&mut self, policy: &Policy, round: &[Attempt<'_>]) -> Vec<Ruling> {
         if round.is_empty() || policy.warn_only {
             return Vec::new();
         }

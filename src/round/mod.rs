@@ -76,7 +76,7 @@ impl Round {
         let clock = Clock::start(options.time_ms);
         let examiner = Examiner { context, view, parent: parent.map(|parent| parent.id), time_ms: clock.planned_ms };
         let mut calls = examiner.examine(calls);
-        let refusals = if depth == 0 { refuse_loops(context, &mut calls, clock.planned_ms) } else { Vec::new() };
+        let refusals = if depth == 0 { refuse_loops(context, &mut calls) } else { Vec::new() };
         let batches = schedule::schedule(&mut calls, view, context.options());
 
         Ok(Self {
@@ -136,9 +136,9 @@ impl fmt::Debug for Round {
 }
 
 /// Asks the guard about the calls, and refuses those that it blocks.
-fn refuse_loops(context: &Context, calls: &mut [PlannedCall], time_ms: u64) -> Vec<Ruling> {
+fn refuse_loops(context: &Context, calls: &mut [PlannedCall]) -> Vec<Ruling> {
     let attempts: Vec<_> = calls.iter().map(PlannedCall::attempt).collect();
-    let rulings = context.state().guard.review(&context.0.policy, &attempts, time_ms);
+    let rulings = context.state().guard.review(&context.0.policy, &attempts);
     for ruling in &rulings {
         let refused = match ruling.verdict {
             Verdict::Stop => &mut calls[..],

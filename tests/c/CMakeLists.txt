@@ -51,10 +51,14 @@ function(c_test name program)
     endforeach()
 endfunction()
 
-foreach(area registry views invocations context dispatch plans guard snapshots providers threads callbacks)
+foreach(area registry views invocations context dispatch plans guard snapshots providers threads callbacks limits)
     c_program(${area} ${area}.c)
     c_test(${area} ${area})
 endforeach()
+
+# Valgrind and ASan need more memory than this cap for themselves.
+add_test(NAME c-limits-capped COMMAND sh -c "ulimit -d 32768 && exec \"$0\"" $<TARGET_FILE:c_limits_plain>)
+set_tests_properties(c-limits-capped PROPERTIES LABELS c)
 
 c_program(signatures signatures.c JSON)
 c_test(signatures signatures ../data/signatures.jsonl)
