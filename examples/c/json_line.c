@@ -57,18 +57,17 @@ static sig_str decode_hidden(char *text) {
     return sig_bytes(text, (size_t)(out - text));
 }
 
-// Where the value at `at` ends.
-static char *skip_value(char *at) {
-    const char *end;
-    cJSON_Delete(cJSON_ParseWithOpts(at, &end, false));
-    return at + (end - at);
+// Moves `*cursor` to the end of the value at `start`.
+static void skip_value(const char *start, const char **cursor) {
+    cJSON_Delete(cJSON_ParseWithOpts(start, cursor, false));
 }
 
-static sig_str source_text(const cJSON *object, char *line, const cJSON *member) {
-    char *start = NULL, *end = line;
+static sig_str source_text(const cJSON *object, const char *line, const cJSON *member) {
+    const char *start = line, *end = line;
     for (const cJSON *passed = object->child; passed != member->next; passed = passed->next) {
-        start = strchr(skip_value(strchr(end, '"')), ':') + 1;
-        end = skip_value(start);
+        skip_value(strchr(end, '"'), &end);
+        start = strchr(end, ':') + 1;
+        skip_value(start, &end);
     }
     start += strspn(start, " \t");
     return sig_bytes(start, (size_t)(end - start));

@@ -1,5 +1,7 @@
 // Input past a limit is refused before it is read: all of it lies in memory that faults when it is touched.
 
+#define _DEFAULT_SOURCE  // for MAP_ANONYMOUS
+
 #include "support.h"
 
 #include <sys/mman.h>
