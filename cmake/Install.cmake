@@ -4,20 +4,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(FILES include/sig.h bindings/c/sig_inline.h TYPE INCLUDE)
-install(FILES "${libsig_static}" "${PROJECT_BINARY_DIR}/lib/${libsig_soname}" "${PROJECT_BINARY_DIR}/lib/libsig.so" TYPE LIB)
-install(PROGRAMS "${libsig_shared}" TYPE LIB)
+install(TARGETS libsig_shared libsig_static)
 install(FILES LICENSE TYPE DOC)
-
-# `cmake --install --strip` strips only what CMake itself has linked.
-cmake_path(GET libsig_shared FILENAME libsig_shared_name)
-install(CODE "
-    if(CMAKE_INSTALL_DO_STRIP)
-        set(library [[${CMAKE_INSTALL_LIBDIR}/${libsig_shared_name}]])
-        if(NOT IS_ABSOLUTE \"\${library}\")
-            set(library \"\${CMAKE_INSTALL_PREFIX}/\${library}\")
-        endif()
-        execute_process(COMMAND [[${CMAKE_STRIP}]] \"\$ENV{DESTDIR}\${library}\" COMMAND_ERROR_IS_FATAL ANY)
-    endif()")
 
 set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/sig")
 configure_package_config_file(cmake/sig-config.cmake.in sig-config.cmake

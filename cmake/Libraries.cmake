@@ -7,13 +7,11 @@ endif()
 set(LIBSIG_CARGO_TARGET_DIR "$ENV{CARGO_TARGET_DIR}" CACHE PATH "Where cargo builds; empty is inside the build tree")
 set(LIBSIG_CARGO_TARGET "$ENV{CARGO_BUILD_TARGET}" CACHE STRING "The Rust target triple; empty is this machine")
 # With Clang, CMake's own choice may be lld, which cannot prelink.
-find_program(LIBSIG_GNU_LD NAMES ${CMAKE_LIBRARY_ARCHITECTURE}-ld.bfd ld.bfd ld REQUIRED DOC "The GNU linker, for libsig.a")
+find_program(LIBSIG_GNU_LD NAMES ${CMAKE_LIBRARY_ARCHITECTURE}-ld.bfd ld.bfd ld REQUIRED DOC "The GNU linker, to prelink")
 
-# build.rs gives the library the same SONAME.
-set(libsig_soname libsig.so.0)
-set(libsig_shared "${PROJECT_BINARY_DIR}/lib/libsig.so.${PROJECT_VERSION}")
-set(libsig_static "${PROJECT_BINARY_DIR}/lib/libsig.a")
-set(libsig_header "${PROJECT_SOURCE_DIR}/include/sig.h")
+# build.rs gives cargo's own libsig.so the same SONAME.
+set(libsig_soversion 0)
+set(header "${PROJECT_SOURCE_DIR}/include/sig.h")
 # What Rust's standard library needs beyond libc and the compiler's unwinder.
 set(libsig_system_libraries pthread dl m)
 
@@ -39,58 +37,48 @@ endif()
 string(TOLOWER "${CMAKE_BUILD_TYPE}" build_type)
 if(build_type STREQUAL "debug")
     string(APPEND cargo_directory /debug)
+    set(strip_option "")
 else()
     list(APPEND cargo_arguments --release)
     string(APPEND cargo_directory /release)
+    # Rust's standard library brings debugging data that is twice the size of all the code.
+    set(strip_option --strip-debug)
 endif()
 
 # Cargo runs only when one of these changes, so that `sudo make install` needs no Rust.
 file(GLOB_RECURSE rust_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*.rs")
 list(APPEND rust_sources Cargo.toml Cargo.lock build.rs)
 
-# LTO takes effect only when one crate type is built at a time. Make does not share its jobserver with this command.
-set(cargo_build "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${LIBSIG_CARGO}" rustc ${cargo_arguments} --crate-type)
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-
+# Both libraries are made of one object, because optimising it is most of the build, and LTO takes effect only when cargo
+# builds one crate type at a time. Make does not share its jobserver with this command.
+set(object "${PROJECT_BINARY_DIR}/libsig.o")
 add_custom_command(
-    OUTPUT "${libsig_shared}"
-    BYPRODUCTS "${PROJECT_BINARY_DIR}/lib/${libsig_soname}" "${PROJECT_BINARY_DIR}/lib/libsig.so"
-    COMMAND ${cargo_build} cdylib
-    COMMAND "${CMAKE_COMMAND}" -E copy "${cargo_directory}/libsig.so" "${libsig_shared}"
-    COMMAND "${CMAKE_COMMAND}" -E create_symlink libsig.so.${PROJECT_VERSION} "${PROJECT_BINARY_DIR}/lib/${libsig_soname}"
-    COMMAND "${CMAKE_COMMAND}" -E create_symlink ${libsig_soname} "${PROJECT_BINARY_DIR}/lib/libsig.so"
-    DEPENDS ${rust_sources}
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    COMMENT "Building libsig.so"
-    USES_TERMINAL VERBATIM)
-
-add_custom_command(
-    OUTPUT "${libsig_static}"
-    COMMAND ${cargo_build} staticlib
-    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${cargo_directory}/libsig.a" "-DOUTPUT=${libsig_static}" "-DHEADER=${libsig_header}"
-        "-DLD=${LIBSIG_GNU_LD}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"
+    OUTPUT "${object}"
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "${LIBSIG_CARGO}" rustc ${cargo_arguments} --crate-type staticlib
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${cargo_directory}/libsig.a" "-DOUTPUT=${object}" "-DHEADER=${header}"
+        "-DSTRIP=${strip_option}" "-DLD=${LIBSIG_GNU_LD}" "-DNM=${CMAKE_NM}" "-DOBJCOPY=${CMAKE_OBJCOPY}"
         -P "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
-    DEPENDS ${rust_sources} "${libsig_header}" "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
+    DEPENDS ${rust_sources} "${header}" "${CMAKE_CURRENT_LIST_DIR}/Prelink.cmake"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-    COMMENT "Building libsig.a"
+    COMMENT "Building libsig with cargo"
     USES_TERMINAL VERBATIM)
+# Without a target between them, the two libraries would each run that command.
+add_custom_target(libsig_object DEPENDS "${object}")
 
-# Without an installation, only the library that something links is built.
-set(built_by_default "")
-if(LIBSIG_INSTALL)
-    set(built_by_default ALL)
-endif()
-add_custom_target(libsig_shared ${built_by_default} DEPENDS "${libsig_shared}")
-add_custom_target(libsig_static ${built_by_default} DEPENDS "${libsig_static}")
+add_library(libsig_shared SHARED "${object}")
+add_library(sig::sig ALIAS libsig_shared)
+set_target_properties(libsig_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${libsig_soversion})
+target_link_libraries(libsig_shared PRIVATE ${libsig_system_libraries})
+target_link_options(libsig_shared PRIVATE LINKER:--as-needed,-z,relro,-z,now)
 
-add_library(sig::sig SHARED IMPORTED GLOBAL)
-set_target_properties(sig::sig PROPERTIES IMPORTED_LOCATION "${libsig_shared}" IMPORTED_SONAME ${libsig_soname})
-add_dependencies(sig::sig libsig_shared)
+add_library(libsig_static STATIC "${object}")
+add_library(sig::static ALIAS libsig_static)
+target_link_libraries(libsig_static INTERFACE ${libsig_system_libraries})
 
-add_library(sig::static STATIC IMPORTED GLOBAL)
-set_target_properties(sig::static PROPERTIES
-    IMPORTED_LOCATION "${libsig_static}" INTERFACE_LINK_LIBRARIES "${libsig_system_libraries}")
-add_dependencies(sig::static libsig_static)
-
-set_target_properties(sig::sig sig::static PROPERTIES
-    INTERFACE_INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/bindings/c")
+foreach(library libsig_shared libsig_static)
+    add_dependencies(${library} libsig_object)
+    target_include_directories(${library} INTERFACE include bindings/c)
+    # Without an installation, only the library that something links is built.
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME sig LINKER_LANGUAGE C
+        EXCLUDE_FROM_ALL $<NOT:$<BOOL:${LIBSIG_INSTALL}>>)
+endforeach()

@@ -1,5 +1,5 @@
-# Turns cargo's archive (INPUT) into one object whose only global symbols are the functions of HEADER, and archives that
-# as OUTPUT. Cargo's own exports Rust's whole runtime, which clashes with any other Rust static library in a program.
+# Turns cargo's archive (INPUT) into one object (OUTPUT) whose only global symbols are the functions of HEADER.
+# The archive exports Rust's whole runtime, which clashes with any other Rust static library in a program.
 cmake_minimum_required(VERSION 3.22)
 
 file(READ "${HEADER}" header)
@@ -9,14 +9,14 @@ list(TRANSFORM functions REPLACE "\\(" "")
 list(TRANSFORM functions PREPEND --require-defined= OUTPUT_VARIABLE roots)
 list(TRANSFORM functions PREPEND --keep-global-symbol= OUTPUT_VARIABLE exports)
 
-cmake_path(REPLACE_EXTENSION OUTPUT .o OUTPUT_VARIABLE object)
-file(REMOVE "${OUTPUT}")
+set(object "${OUTPUT}.partial")
 
 # Section groups are dissolved, or the final link would merge them with their namesakes in another library.
 execute_process(COMMAND "${LD}" -r --force-group-allocation --gc-sections ${roots} -o "${object}" "${INPUT}"
     COMMAND_ERROR_IS_FATAL ANY)
 # The bitcode goes first: where an older LLVM is installed, its plugin crashes nm on it.
-execute_process(COMMAND "${OBJCOPY}" --remove-section=.llvmbc --remove-section=.llvmcmd "${object}" COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND "${OBJCOPY}" --remove-section=.llvmbc --remove-section=.llvmcmd ${STRIP} "${object}"
+    COMMAND_ERROR_IS_FATAL ANY)
 
 # The code that was dropped leaves its imports behind, and weak ones turn strong. They would break the link of a library
 # that imports them weakly, such as another Rust runtime.
@@ -24,5 +24,4 @@ execute_process(COMMAND "${NM}" --undefined-only --portability "${object}" OUTPU
 string(REGEX REPLACE "([^ \n]+) [^\n]*\n" "--strip-unneeded-symbol=\\1;" unless_used "${imports}")
 
 execute_process(COMMAND "${OBJCOPY}" ${exports} ${unless_used} "${object}" COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND "${AR}" rcsD "${OUTPUT}" "${object}" COMMAND_ERROR_IS_FATAL ANY)
-file(REMOVE "${object}")
+file(RENAME "${object}" "${OUTPUT}")
