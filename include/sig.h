@@ -573,7 +573,7 @@ typedef struct sig_ruling {
 
 // When one rule warns and blocks: 0 is its default, and LIBSIG_OFF is never. It travels in arrays, and never changes.
 typedef struct sig_thresholds {
-    // One of the names of sig_guard_rules.
+    // One of the names of sig_guard_rules, but not ignored_blocks or max_rounds, which have options of their own.
     sig_str rule;
     uint32_t warn;
     uint32_t block;

@@ -116,7 +116,7 @@ func (h *host) ladder(rounds int) (verdicts string) {
 
 func TestGuardOptions(t *testing.T) {
 	h := newHost(t).tool("echo", sig.EffectRead, echo)
-	allOff := each(must(sig.GuardRules()), func(rule string) sig.Thresholds {
+	allOff := each([]string{"repeat", "no_progress"}, func(rule string) sig.Thresholds {
 		return sig.Thresholds{Rule: rule, Warn: sig.Off, Block: sig.Off}
 	})
 	for _, test := range []struct {

@@ -88,7 +88,7 @@ func (o GuardOptions) native(f *frame) *C.sig_guard_options {
 
 // Thresholds say when one rule warns and blocks: 0 is its default, and [Off] is never.
 type Thresholds struct {
-	// Rule is one of [GuardRules].
+	// Rule is one of [GuardRules], but not ignored_blocks or max_rounds, which have options of their own.
 	Rule        string
 	Warn, Block uint32
 }

@@ -1,6 +1,4 @@
 //! Any bytes as a model's response, an MCP tool list and an MCP result.
-//!
-//! `tests/data/provider` has seeds: `cargo fuzz run --sanitizer none provider fuzz/corpus/provider tests/data/provider`.
 #![no_main]
 
 #[path = "../../tests/provider_support/mod.rs"]

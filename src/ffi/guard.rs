@@ -48,7 +48,7 @@ pub struct sig_ruling {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct sig_thresholds {
-    /// One of the names of sig_guard_rules.
+    /// One of the names of sig_guard_rules, but not ignored_blocks or max_rounds, which have options of their own.
     pub rule: sig_str,
     pub warn: u32,
     pub block: u32,

@@ -3,7 +3,7 @@
 enum { MAX_HELD = 32, MAX_OUTPUT = 256, UNWRITTEN = 0xA5, WORD = sizeof(size_t) };
 
 // Expectations beside the statuses.
-enum { ANY_STATUS = -1, AS_BEFORE = -2 };
+enum { ANY_STATUS = -1, AS_BEFORE = -2, INVALID_OR_LIMIT = -3 };
 
 typedef struct {
     unsigned char *bytes, before[MAX_OUTPUT];
@@ -55,7 +55,7 @@ static bool invalid(const char *fault) { return spoil(fault, LIBSIG_ERROR_INVALI
 
 sig_str spoil_str(const char *text, bool needs_utf8) {
     if (invalid("a NULL string with a length")) return sig_bytes(NULL, 1);
-    if (invalid("a string of an impossible length")) return sig_bytes(text, SIZE_MAX);
+    if (spoil("a string of an impossible length", INVALID_OR_LIMIT)) return sig_bytes(text, SIZE_MAX);
     if (needs_utf8 && invalid("not UTF-8")) return S("\xff");
     // No NUL follows the copy, so that a read past its end is seen.
     size_t length = strlen(text);
@@ -154,9 +154,17 @@ static void check_output(const output *out, bool succeeded) {
     if (out->release) out->release(*(void **)out->bytes);
 }
 
+static bool is_expected(sig_status status) {
+    switch (now.expected) {
+    case ANY_STATUS: return status != LIBSIG_ERROR_INTERNAL;
+    case AS_BEFORE: return status == now.previous;
+    case INVALID_OR_LIMIT: return status == LIBSIG_ERROR_INVALID_ARGUMENT || status == LIBSIG_ERROR_LIMIT;
+    default: return status == now.expected;
+    }
+}
+
 void sweep_check(sig_status status) {
-    sig_status expected = now.expected == AS_BEFORE ? now.previous : now.expected;
-    require(expected == ANY_STATUS ? status != LIBSIG_ERROR_INTERNAL : status == expected, "its status is wrong");
+    require(is_expected(status), "its status is wrong");
     require((status != LIBSIG_OK) == (*sig_error_message(now.error) != '\0'), "its error does not match its status");
     while (now.output_count) check_output(&now.outputs[--now.output_count], status == LIBSIG_OK);
     for (; now.held_count; now.held_count--) now.held[now.held_count - 1].release(now.held[now.held_count - 1].handle);

@@ -47,7 +47,7 @@ pub const Threshold = enum(u32) {
 
 /// When one rule warns, and when it blocks.
 pub const Thresholds = struct {
-    /// One of `guardRules`.
+    /// One of `guardRules`, but not ignored_blocks or max_rounds, which have options of their own.
     rule: []const u8,
     warn: Threshold = .default,
     block: Threshold = .default,
