@@ -24,7 +24,7 @@ use run::{Keep, Run};
 fuzz_target!(|log: &[u8]| {
     let answer = audit(log, Reading::default());
     match str::from_utf8(log) {
-        Ok(text) if log.len() % 4 == 0 && !text.starts_with('\u{feff}') => {
+        Ok(text) if log.len().is_multiple_of(4) && !text.starts_with('\u{feff}') => {
             let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
             assert_eq!(audit(&utf16, Reading::default()), answer);
         }
