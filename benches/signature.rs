@@ -48,7 +48,7 @@ fn compare() -> Result<()> {
         return Err("the corpus has no call with JSON arguments".into());
     }
 
-    let peers = peers::load()?;
+    let peers = peers::load("native")?;
     // SAFETY: each of the names below has the type `Sign` in benches/peers, and `peers` outlives their use.
     let peer = |name: &str| unsafe { peers.get::<Sign>(name) }.map(|function| *function);
     let contenders = [

@@ -36,6 +36,7 @@ mod registry;
 mod result;
 mod round;
 mod signature;
+mod simd;
 mod sync;
 mod time;
 

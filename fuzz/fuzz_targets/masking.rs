@@ -5,6 +5,9 @@
 mod mask;
 #[path = "../../src/guard/scan.rs"]
 mod scan;
+#[path = "../../src/simd/mod.rs"]
+#[allow(dead_code, reason = "the masks use only part of it")]
+mod simd;
 
 use std::ops::Range;
 

@@ -27,7 +27,6 @@ use crate::{Call, Effect, Error, ErrorKind, Invocation, Result, ToolResult, View
 use effectiveness::Table;
 use history::{History, Remembered};
 use patterns::Patterns;
-use refinement::LAST_RESULT_BYTES;
 
 /// The memory of one conversation. Clones are handles to the same context, and may be used from several threads.
 ///
@@ -51,7 +50,7 @@ pub(crate) struct State {
     table: Table,
     patterns: Patterns,
     /// The start of the text that the last call to run gave, if it succeeded.
-    last_result: Vec<u8>,
+    last_result: Arc<[u8]>,
 }
 
 impl Context {
@@ -65,7 +64,7 @@ impl Context {
             history: History::default(),
             table: Table::new(Vec::new(), &options.tuning)?,
             patterns: Patterns::default(),
-            last_result: Vec::new(),
+            last_result: Arc::default(),
         };
         Ok(Self(Arc::new(Shared {
             session_id: options.session_id.as_str().into(),
@@ -192,20 +191,12 @@ impl State {
             refines = last
                 .is_some_and(|last| refinement::builds_on(last, &self.last_result, &record, call.comparable, tuning));
             self.table.add(&record, tuning);
-            self.keep_last_result(call, record.succeeded());
+            self.last_result = if record.succeeded() { refinement::searched_text(call.result) } else { Arc::default() };
         }
         let (comparable, substantial) = (call.comparable.clone(), call.digest.substantial);
         self.history.push(Remembered { record, comparable, substantial, refines }, tuning.history_size);
         if counts {
             self.patterns.detect(&self.history, tuning);
-        }
-    }
-
-    fn keep_last_result(&mut self, call: &Ended<'_>, succeeded: bool) {
-        self.last_result.clear();
-        for text in call.result.texts().take_while(|_| succeeded) {
-            let room = LAST_RESULT_BYTES - self.last_result.len();
-            self.last_result.extend_from_slice(&text[..text.len().min(room)]);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Whether one success builds on the one before it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memmem};
 
 use super::history::Remembered;
 use super::options::exceeds;
 use super::{Record, Tuning};
+use crate::ToolResult;
 
 /// How much of the last result is searched for the next call's arguments.
 pub(super) const LAST_RESULT_BYTES: usize = 64 * 1024;
@@ -14,6 +16,23 @@ pub(super) const LAST_RESULT_BYTES: usize = 64 * 1024;
 const MAX_STRINGS: usize = 16;
 /// A longer string is content that the model wrote, not a name that it picked up.
 const MAX_STRING_BYTES: usize = 1024;
+/// Preparing to search for a long string costs more than searching for this much of it, which rules out most.
+const PROBE_BYTES: usize = 16;
+
+/// The part of a result in which the next call's arguments are searched for.
+pub(super) fn searched_text(result: &ToolResult) -> Arc<[u8]> {
+    if let [part] = &result.parts[..]
+        && part.is_text()
+        && part.data.len() <= LAST_RESULT_BYTES
+    {
+        return part.data.clone();
+    }
+    let mut start = Vec::new();
+    for text in result.texts() {
+        start.extend_from_slice(&text[..text.len().min(LAST_RESULT_BYTES - start.len())]);
+    }
+    start.into()
+}
 
 /// Whether `next` rates clearly better than `last`, or passes on a new string that it found in `last_result`.
 pub(super) fn builds_on(last: &Remembered, last_result: &[u8], next: &Record, args: &[u8], tuning: &Tuning) -> bool {
@@ -29,9 +48,17 @@ pub(super) fn builds_on(last: &Remembered, last_result: &[u8], next: &Record, ar
     candidates.take(MAX_STRINGS).any(|literal| {
         let contains = |text: &[u8]| memmem::find(last_result, text).is_some();
         // A JSON result holds the string escaped, and a text result holds it as it reads.
-        let picked_up = contains(content(literal)) || unescaped(literal).is_some_and(|text| contains(text.as_bytes()));
-        picked_up && memmem::find(&last.comparable, literal).is_none()
+        contains(probe(literal))
+            && memmem::find(&last.comparable, literal).is_none()
+            && (contains(content(literal)) || unescaped(literal).is_some_and(|text| contains(text.as_bytes())))
     })
+}
+
+/// A part of a literal that is the same whether or not it is escaped. It is a late one, because paths start alike.
+fn probe(literal: &[u8]) -> &[u8] {
+    let text = content(literal);
+    let end = memchr(b'\\', text).unwrap_or(text.len());
+    &text[end.saturating_sub(PROBE_BYTES)..end]
 }
 
 /// The string literals of canonical JSON that are not keys, quotes included.

@@ -33,7 +33,7 @@ impl Context {
             version: VERSION,
             options: self.options().clone(),
             history: state.history.0.iter().map(Into::into).collect(),
-            last_result: state.last_result.as_slice().into(),
+            last_result: state.last_result[..].into(),
             effectiveness: state.table.rows().map(Into::into).collect(),
             patterns: state.patterns.0.iter().map(Into::into).collect(),
             evidence_version: EVIDENCE_VERSION,
@@ -72,7 +72,7 @@ impl Context {
 
         let mut state = context.state();
         state.history.0 = saved.history.into_iter().map(TryInto::try_into).collect::<Result<_>>()?;
-        state.last_result = saved.last_result.try_into()?;
+        state.last_result = Vec::try_from(saved.last_result)?.into();
         limits::check(state.last_result.len(), LAST_RESULT_BYTES, "bytes of last result")?;
         state.table = Table::new(saved.effectiveness.into_iter().map(Into::into).collect(), tuning)?;
         state.patterns.0 = saved.patterns.into_iter().map(Into::into).collect();

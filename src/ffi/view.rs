@@ -118,7 +118,7 @@ pub unsafe extern "C" fn sig_view_find(
         let view = required(unsafe { sig_view::borrow(view) }, "view")?;
         let (name, out) = (name.text("name")?, required(out_index, "out_index")?);
         let missing = || Error::new(ErrorKind::NotFound, format!("the view has no tool named {name:?}"));
-        out.write(view.position(name).ok_or_else(missing)?);
+        out.write(view.find(name).ok_or_else(missing)?.1);
         Ok(())
     })
 }

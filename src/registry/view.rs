@@ -1,9 +1,8 @@
 //! An immutable subset of a registry.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::HashMap;
 
 use super::Entry;
 
@@ -17,19 +16,14 @@ pub struct View(pub(crate) Arc<Tools>);
 #[derive(Debug)]
 pub(crate) struct Tools {
     sorted: Vec<Entry>,
-    positions: HashTable<usize>,
-    hasher: DefaultHashBuilder,
+    /// It has its own copies of the names, so that a lookup follows one pointer and not three.
+    positions: HashMap<Arc<str>, usize>,
 }
 
 impl View {
     pub(super) fn new(sorted: Vec<Entry>) -> Self {
-        let hasher = DefaultHashBuilder::default();
-        let hash = |&position: &usize| hasher.hash_one(sorted[position].name());
-        let mut positions = HashTable::with_capacity(sorted.len());
-        for position in 0..sorted.len() {
-            positions.insert_unique(hash(&position), position, hash);
-        }
-        Self(Arc::new(Tools { sorted, positions, hasher }))
+        let positions = sorted.iter().enumerate().map(|(position, entry)| (entry.name().into(), position)).collect();
+        Self(Arc::new(Tools { sorted, positions }))
     }
 
     /// The tools, sorted by name: an unstable order would defeat providers' prompt caches.
@@ -39,12 +33,12 @@ impl View {
 
     /// The tool with this name.
     pub fn get(&self, name: &str) -> Option<&Entry> {
-        self.position(name).map(|position| &self.0.sorted[position])
+        self.find(name).map(|(_, position)| &self.0.sorted[position])
     }
 
-    pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        let Tools { sorted, positions, hasher } = &*self.0;
-        positions.find(hasher.hash_one(name), |&position| sorted[position].name() == name).copied()
+    /// The tool's name, to share, and its position.
+    pub(crate) fn find(&self, name: &str) -> Option<(&Arc<str>, usize)> {
+        self.0.positions.get_key_value(name).map(|(name, &position)| (name, position))
     }
 }
 

@@ -59,7 +59,7 @@ impl Examiner<'_> {
     }
 
     fn examine_one(&self, call: &Call<'_>) -> PlannedCall {
-        let position = self.view.and_then(|view| view.position(&call.tool));
+        let (name, position) = self.view.and_then(|view| view.find(&call.tool)).unzip();
         let entry = self.view.zip(position).map(|(view, position)| &view.tools()[position]);
         let tool = entry.map(Entry::declaration);
         let freeform = tool.is_none_or(|tool| tool.freeform);
@@ -79,7 +79,7 @@ impl Examiner<'_> {
             custom: call.custom,
             invocation: Invocation {
                 id: self.context.0.ids.next(),
-                tool: call.tool.as_ref().into(),
+                tool: name.cloned().unwrap_or_else(|| call.tool.as_ref().into()),
                 args: text,
                 session_id: self.context.0.session_id.clone(),
                 attempt: 1,

@@ -82,11 +82,11 @@ impl Round {
 
         let mut rulings = [self.refusals.clone(), warnings].concat();
         rulings.sort_by_key(|ruling| ruling.call);
-        let last_retry = |(index, mut slot): (usize, Slot)| Some((index, slot.retries.pop()?.1));
+        let last_retry = |(index, slot): (usize, &mut Slot)| Some((index, slot.retries.pop()?.1));
         Some(Outcome {
             calls: self.calls.clone(),
-            results: answers.into_iter().map(|answer| answer.result).collect(),
-            retried: slots.into_iter().enumerate().filter_map(last_retry).collect(),
+            results: answers.iter_mut().map(|answer| std::mem::take(&mut answer.result)).collect(),
+            retried: slots.iter_mut().enumerate().filter_map(last_retry).collect(),
             notice: guard::notice(&rulings),
             rulings,
         })

@@ -1,12 +1,12 @@
 //! From argument text to canonical text, step by step.
 
 use super::fault;
-use super::kernel::{BLOCK, Job, Scan};
 use super::parser::Parser;
 use super::scratch::{Padded, Scratch};
 use super::text::{Tail, Text};
 use crate::Result;
 use crate::limits::{self, MAX_ARGS_BYTES};
+use crate::simd::{BLOCK, Job, Vector};
 
 /// Only floats outgrow their text, and none more than `1e20,` does, from 5 bytes to 22.
 const MAX_GROWTH: usize = 5;
@@ -22,7 +22,7 @@ impl<'s> Job for Canonicalise<'s, '_> {
     type Output = Result<Padded<'s>>;
 
     #[inline(always)]
-    fn run(self, scan: impl Scan) -> Self::Output {
+    fn run(self, vector: impl Vector) -> Self::Output {
         let Self { scratch, tool, args } = self;
         let start = tool.map_or(0, |tool| tool.len() + 1);
         limits::check(args.len(), MAX_ARGS_BYTES, "bytes of arguments")?;
@@ -34,7 +34,7 @@ impl<'s> Job for Canonicalise<'s, '_> {
         }
         let mut tail = Tail::EMPTY;
         let text = Text::new(args, &mut tail);
-        let parsed = Parser::new(scan, text, draft, start, &mut scratch.order).parse();
+        let parsed = Parser::new(vector, text, draft, start, &mut scratch.order).parse();
         // Kernels notice bad UTF-8 at different times. Reporting it before any other fault makes them agree.
         let length = parsed.map_err(|error| fault::check_utf8(args).err().unwrap_or(error))?;
         Ok(scratch.order.apply(Padded { buffer: draft, length }, &mut scratch.sorted))

@@ -1,6 +1,6 @@
 //! Signatures in format 1: the canonical form of a call's arguments, its hash, and comparisons built on them.
 //!
-//! [`parser`] reads the text once and writes each token in its canonical spelling to a draft, with [`kernel`] copying
+//! [`parser`] reads the text once and writes each token in its canonical spelling to a draft, with [`string`] copying
 //! strings a block at a time. [`order`] notes where object members belong, and moves them at most once, at the end.
 //! [`job`] puts those steps together, in buffers from [`scratch`].
 
@@ -9,12 +9,12 @@ mod escape;
 mod fault;
 mod hash;
 mod job;
-mod kernel;
 mod key;
 mod number;
 mod order;
 mod parser;
 mod scratch;
+mod string;
 mod text;
 
 pub use compare::{dedup, detect_loops, equivalent, similarity, unique};

@@ -10,9 +10,9 @@
 
 use std::ops::Range;
 
-use super::kernel::BLOCK;
 use super::key;
 use super::scratch::{Buffer, Padded};
+use crate::simd::BLOCK;
 
 /// A stretch of the draft. It ends where the piece after it in `Order::pieces` starts.
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 //! It is a loop and not a recursion, with every step inlined, so that each kernel gets a whole copy compiled for its
 //! instruction set and the cursors stay in registers.
 
-use super::kernel::Scan;
 use super::number::{self, Number};
 use super::order::Order;
 use super::text::Text;
-use super::{escape, fault, key};
+use super::{escape, fault, key, string};
 use crate::limits::MAX_ARGS_DEPTH;
+use crate::simd::Vector;
 use crate::{Error, Result};
 
 /// The arrays and objects that are not closed yet: a bit each, set for an object, with the innermost lowest.
@@ -37,8 +37,8 @@ impl Nesting {
     }
 }
 
-pub(super) struct Parser<'a, S> {
-    scan: S,
+pub(super) struct Parser<'a, V> {
+    vector: V,
     text: Text<'a>,
     read: usize,
     draft: &'a mut [u8],
@@ -49,12 +49,12 @@ pub(super) struct Parser<'a, S> {
     utf8_checked: bool,
 }
 
-impl<'a, S: Scan> Parser<'a, S> {
+impl<'a, V: Vector> Parser<'a, V> {
     /// A parser that writes after the first `written` bytes of `draft`, which has a block more room than it can need.
     #[inline(always)]
-    pub fn new(scan: S, text: Text<'a>, draft: &'a mut [u8], written: usize, order: &'a mut Order) -> Self {
+    pub fn new(vector: V, text: Text<'a>, draft: &'a mut [u8], written: usize, order: &'a mut Order) -> Self {
         order.clear();
-        Self { scan, text, read: 0, draft, written, nesting: Nesting::default(), order, utf8_checked: false }
+        Self { vector, text, read: 0, draft, written, nesting: Nesting::default(), order, utf8_checked: false }
     }
 
     /// Gives the length of the draft.
@@ -144,7 +144,7 @@ impl<'a, S: Scan> Parser<'a, S> {
     fn string(&mut self) -> Result<()> {
         self.take(b"\"");
         loop {
-            let run = self.scan.copy_run(self.text, self.read, &mut self.draft[self.written..]);
+            let run = string::copy_run(self.vector, self.text, self.read, &mut self.draft[self.written..]);
             self.read += run.length;
             self.written += run.length;
             if run.maybe_non_ascii && !self.utf8_checked {

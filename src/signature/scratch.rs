@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use super::kernel::Kernel;
 use super::order::Order;
+use crate::simd::Kernel;
 
 /// Buffers grown past this are freed after the call, so that one huge call does not pin its memory.
 /// It keeps those for 400 KB of text.

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::kernel::BLOCK;
+use crate::simd::BLOCK;
 
 /// The last block of a text, then a block of NULs.
 pub(super) struct Tail([u8; 2 * BLOCK]);

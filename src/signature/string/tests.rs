@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::{BLOCK, Kernel};
 use crate::signature::job::Canonicalise;
 use crate::signature::scratch::Scratch;
+use crate::simd::{BLOCK, Kernel};
 
 fn assert_kernels_agree(args: &[u8]) {
     let run = |kernel: Kernel| {
@@ -17,16 +17,6 @@ fn assert_kernels_agree(args: &[u8]) {
     for kernel in Kernel::supported() {
         assert_eq!(run(kernel), expected, "{kernel:?} on {}", args.escape_ascii());
     }
-}
-
-/// Without it, the tests below could compare the scalar kernel with itself and nobody would know.
-#[test]
-fn a_vector_kernel_is_chosen_where_there_is_one() {
-    #[cfg(target_arch = "x86_64")]
-    let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
-    #[cfg(not(target_arch = "x86_64"))]
-    let has_vectors = cfg!(all(target_arch = "aarch64", target_endian = "little"));
-    assert_eq!(!matches!(Kernel::default(), Kernel::Scalar), has_vectors);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::mem::transmute;
 
-use super::blocks::{Block, Vector};
+use super::{Block, Vector};
 
 /// Compiled only for little-endian targets that always have NEON.
 #[derive(Clone, Copy)]
@@ -19,9 +19,12 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
-    fn less(self, block: Block, bound: i8) -> Self::Lanes {
+    fn within(self, block: Block, first: u8, count: u8) -> Self::Lanes {
         // SAFETY: the target has NEON, and any 64 bytes are four valid vectors.
-        unsafe { transmute::<Block, [int8x16_t; 4]>(block).map(|quarter| vcltq_s8(quarter, vdupq_n_s8(bound))) }
+        unsafe {
+            let (first, count) = (vdupq_n_u8(first), vdupq_n_u8(count));
+            transmute::<Block, [uint8x16_t; 4]>(block).map(|quarter| vcltq_u8(vsubq_u8(quarter, first), count))
+        }
     }
 
     #[inline(always)]

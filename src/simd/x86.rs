@@ -3,12 +3,11 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::Job;
-use super::blocks::{Block, Vector};
+use super::{Block, Job, Vector};
 
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::signature) struct Avx2(());
+pub(crate) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
@@ -39,11 +38,14 @@ impl Vector for Avx2 {
         }
     }
 
+    /// Shifting the range down to -128 lets one signed comparison test both of its ends.
     #[inline(always)]
-    fn less(self, block: Block, bound: i8) -> Self::Lanes {
+    fn within(self, block: Block, first: u8, count: u8) -> Self::Lanes {
         // SAFETY: `self` proves AVX2, and any 64 bytes are two valid vectors.
         unsafe {
-            let ([low, high], bound) = (transmute::<Block, [__m256i; 2]>(block), _mm256_set1_epi8(bound));
+            let [low, high] = transmute::<Block, [__m256i; 2]>(block);
+            let (shift, bound) = (_mm256_set1_epi8((first ^ 0x80) as i8), _mm256_set1_epi8((count ^ 0x80) as i8));
+            let (low, high) = (_mm256_sub_epi8(low, shift), _mm256_sub_epi8(high, shift));
             [_mm256_cmpgt_epi8(bound, low), _mm256_cmpgt_epi8(bound, high)]
         }
     }

@@ -1,0 +1,92 @@
+//! Copies the part of a string that is already canonical.
+
+#[cfg(test)]
+mod tests;
+
+use super::text::Text;
+use crate::simd::{BLOCK, Block, Vector};
+
+/// What [`copy_run`] copied.
+pub(super) struct Run {
+    pub length: usize,
+    /// Certainly set if the run has a byte beyond ASCII.
+    pub maybe_non_ascii: bool,
+}
+
+/// Copies string content from `start` up to its closing quote, a control character, the end of the text, or an
+/// escape other than `\"`, `\\`, `\n`, `\r` and `\t`. It may write up to a block more than it says.
+#[inline(always)]
+pub(super) fn copy_run<V: Vector>(vector: V, text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+    if V::EMULATED { by_bytes(text, start, to) } else { by_blocks(vector, text, start, to) }
+}
+
+fn by_bytes(text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+    let mut end = start;
+    loop {
+        end += match text.byte(end) {
+            b'\\' if matches!(text.byte(end + 1), b'"' | b'\\' | b'n' | b'r' | b't') => 2,
+            b'\\' | b'"' | ..b' ' => break,
+            _ => 1,
+        };
+    }
+    let run = &text.bytes[start..end];
+    to[..run.len()].copy_from_slice(run);
+    Run { length: run.len(), maybe_non_ascii: !run.is_ascii() }
+}
+
+#[inline(always)]
+fn by_blocks(vector: impl Vector, text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+    // Keys and most values end in their first block, with only plain ASCII before the quote.
+    let mut block = *text.block(start);
+    to[..BLOCK].copy_from_slice(&block);
+    let marks = vector.either(vector.equal(block, b'"'), vector.equal(block, b'\\'));
+    let length = vector.mask(vector.either(marks, not_printable(vector, block))).trailing_zeros() as usize;
+    if text.byte(start + length) == b'"' {
+        return Run { length, maybe_non_ascii: false };
+    }
+
+    let mut length = 0;
+    let mut first_is_escaped = false;
+    let mut maybe_non_ascii = false;
+    loop {
+        let (quotes, backslashes) = (vector.equal(block, b'"'), vector.equal(block, b'\\'));
+        let letters = vector
+            .either(vector.equal(block, b'n'), vector.either(vector.equal(block, b'r'), vector.equal(block, b't')));
+        let canonical_if_escaped = vector.mask(vector.either(vector.either(quotes, backslashes), letters));
+        let non_ascii = vector.mask(vector.within(block, 0x80, 0x80));
+        let ends_unless_escaped = vector.mask(vector.either(quotes, not_printable(vector, block))) & !non_ascii;
+        maybe_non_ascii |= non_ascii != 0;
+
+        let escaped;
+        (escaped, first_is_escaped) = escaped_bytes(vector.mask(backslashes), first_is_escaped);
+        let stops = ends_unless_escaped & !escaped | escaped & !canonical_if_escaped;
+        if stops != 0 {
+            let stop = stops.trailing_zeros();
+            // An escape starts a byte earlier, at its backslash.
+            return Run { length: length + stop as usize - (escaped >> stop & 1) as usize, maybe_non_ascii };
+        }
+        length += BLOCK;
+        block = *text.block(start + length);
+        to[length..][..BLOCK].copy_from_slice(&block);
+    }
+}
+
+/// The bytes beyond ASCII, and those below the space.
+#[inline(always)]
+fn not_printable<V: Vector>(vector: V, block: Block) -> V::Lanes {
+    vector.within(block, 0x80, 0x80 + b' ')
+}
+
+/// The bytes that a backslash escapes, and whether the first byte of the next block is one.
+///
+/// In a row of backslashes every other one escapes. Adding a row's first bit to the row clears it, which picks out
+/// the rows that start on an even bit; those escape odd bits, and the others escape even bits.
+#[inline(always)]
+fn escaped_bytes(backslashes: u64, first_is_escaped: bool) -> (u64, bool) {
+    const EVEN: u64 = 0x5555_5555_5555_5555;
+    let rows = backslashes & !u64::from(first_is_escaped);
+    let even_starts = rows & !(rows << 1) & EVEN;
+    let even_rows = rows & !rows.wrapping_add(even_starts);
+    let escaping = rows & (even_rows ^ !EVEN);
+    (escaping << 1 | u64::from(first_is_escaped), escaping >> 63 == 1)
+}

@@ -1,0 +1,79 @@
+//! Questions about 64 bytes at once, answered with the best instructions that the processor has.
+#![allow(unsafe_code)]
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+mod neon;
+mod scalar;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+#[cfg(test)]
+mod tests;
+
+pub(crate) const BLOCK: usize = 64;
+
+pub(crate) type Block = [u8; BLOCK];
+
+/// What an instruction set supplies.
+pub(crate) trait Vector: Copy {
+    /// It takes a step for each byte, so work that can end early is quicker without it.
+    const EMULATED: bool = false;
+
+    /// A yes or no for each byte of a block.
+    type Lanes: Copy;
+
+    fn equal(self, block: Block, byte: u8) -> Self::Lanes;
+    /// The `count` values from `first` on, which wrap around after 255.
+    fn within(self, block: Block, first: u8, count: u8) -> Self::Lanes;
+    fn either(self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes;
+    /// Bit `i` stands for byte `i`.
+    fn mask(self, lanes: Self::Lanes) -> u64;
+}
+
+/// Work that is compiled once for each kernel. Only what is inlined into `run` gets the kernel's instructions.
+pub(crate) trait Job {
+    type Output;
+
+    fn run(self, vector: impl Vector) -> Self::Output;
+}
+
+/// An instruction set that this processor supports.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kernel {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+    Neon,
+    Scalar,
+}
+
+impl Kernel {
+    /// The fastest comes first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            x86::Avx2::detect().map(Self::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Some(Self::Neon),
+            Some(Self::Scalar),
+        ];
+        candidates.into_iter().flatten()
+    }
+
+    #[inline]
+    pub fn run<J: Job>(self, job: J) -> J::Output {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(avx2) => avx2.run(job),
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
+            Self::Neon => job.run(neon::Neon),
+            Self::Scalar => scalar::Scalar.run(job),
+        }
+    }
+}
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::supported().next().unwrap_or(Self::Scalar)
+    }
+}

@@ -1,0 +1,38 @@
+//! Every kernel that this processor supports against the meaning of its operations.
+
+use super::{Block, Job, Kernel, Vector};
+
+/// Without it, tests could compare the scalar kernel with itself and nobody would know.
+#[test]
+fn a_vector_kernel_is_chosen_where_there_is_one() {
+    #[cfg(target_arch = "x86_64")]
+    let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_vectors = cfg!(all(target_arch = "aarch64", target_endian = "little"));
+    assert_eq!(!matches!(Kernel::default(), Kernel::Scalar), has_vectors);
+}
+
+struct Check(Block);
+
+impl Job for Check {
+    type Output = ();
+
+    fn run(self, vector: impl Vector) {
+        let Self(block) = self;
+        let expected =
+            |test: &dyn Fn(u8) -> bool| block.iter().rev().fold(0, |bits, &it| bits << 1 | u64::from(test(it)));
+        let marks = vector.either(vector.equal(block, b'"'), vector.equal(block, 0xE2));
+        assert_eq!(vector.mask(marks), expected(&|byte| byte == b'"' || byte == 0xE2));
+        assert_eq!(vector.mask(vector.within(block, b'0', 10)), expected(&|byte| byte.is_ascii_digit()));
+        assert_eq!(vector.mask(vector.within(block, 0x80, 0xA0)), expected(&|byte| !(0x20..0x80).contains(&byte)));
+    }
+}
+
+#[test]
+fn each_kernel_is_right_for_every_byte_in_every_place() {
+    for kernel in Kernel::supported() {
+        for shift in 0..=u8::MAX {
+            kernel.run(Check(std::array::from_fn(|place| shift.wrapping_add(place as u8))));
+        }
+    }
+}
