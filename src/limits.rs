@@ -36,10 +36,13 @@ pub const MAX_SNAPSHOT_BYTES: usize = 256 * MIB;
 /// Refuses a `size` over `limit`. `what` reads as in "bytes of arguments".
 #[inline]
 pub(crate) fn check(size: usize, limit: usize, what: &str) -> Result<()> {
-    if size > limit {
-        return Err(Error::new(ErrorKind::Limit, format!("{size} {what} are over the limit of {limit}")));
-    }
-    Ok(())
+    if size > limit { Err(exceeded(size, limit, what)) } else { Ok(()) }
+}
+
+#[cold]
+#[inline(never)]
+fn exceeded(size: usize, limit: usize, what: &str) -> Error {
+    Error::new(ErrorKind::Limit, format!("{size} {what} are over the limit of {limit}"))
 }
 
 pub(crate) fn check_round_calls(count: usize) -> Result<()> {

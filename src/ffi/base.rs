@@ -40,14 +40,25 @@ impl sig_str {
         unsafe { array(self.ptr.cast(), self.len, name) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(&self, name: &str) -> Result<&str> {
-        str::from_utf8(self.bytes(name)?).map_err(|cause| Error::invalid(format!("{name} is not UTF-8: {cause}")))
+        let bytes = self.bytes(name)?;
+        // On a short name, the full check would be a twelfth of a signature's time.
+        if bytes.is_ascii() {
+            // SAFETY: ASCII is UTF-8.
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+        }
+        utf8(bytes, name)
     }
 
     pub(super) fn string(&self, name: &str) -> Result<String> {
         self.text(name).map(str::to_owned)
     }
+}
+
+#[cold]
+fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|cause| Error::invalid(format!("{name} is not UTF-8: {cause}")))
 }
 
 impl Default for sig_str {

@@ -9,6 +9,7 @@ use super::scratch::Padded;
 
 const SEEDS: [u64; 4] = [0x16f1_1fe8_9b0d_677c, 0xb480_a793_d8e6_c86c, 0x6fe2_e5aa_f078_ebc9, 0x14f9_94a4_c525_9381];
 const ROW: usize = 32;
+const MASKS: [[u8; ROW]; 2] = [[0xFF; ROW], [0; ROW]];
 
 /// Keep this out of the kernels' jobs: there the compiler vectorises it, and 64-bit vector products take twice as long.
 #[inline]
@@ -22,10 +23,10 @@ pub(super) fn seahash(Padded { buffer, length }: Padded<'_>) -> u64 {
         }
     }
     let mut sum = length as u64;
+    let masks = MASKS.as_flattened()[ROW - length % ROW..].first_chunk().expect("a row of zeros follows");
     for (lane, state) in lanes.into_iter().enumerate() {
-        let bytes = (length % ROW).saturating_sub(8 * lane) as u32;
-        let word = word(last, lane) & !u64::MAX.unbounded_shl(8 * bytes);
-        sum ^= select_unpredictable(bytes > 0, diffuse(state ^ word), state);
+        let mask = word(masks, lane);
+        sum ^= select_unpredictable(mask != 0, diffuse(state ^ word(last, lane) & mask), state);
     }
     diffuse(sum)
 }

@@ -170,13 +170,12 @@ fn break_ties(members: &mut [Member], pieces: &[Piece], draft: &[u8]) -> usize {
 
 /// Copies at least `length` bytes. Most pieces take one block, with none of the jumps on size that `memcpy` makes.
 #[inline(always)]
-fn copy_blocks(from: &[u8], to: &mut [u8], length: usize) {
-    let mut copied = 0;
+fn copy_blocks(mut from: &[u8], mut to: &mut [u8], mut length: usize) {
     loop {
-        to[copied..][..BLOCK].copy_from_slice(&from[copied..][..BLOCK]);
-        copied += BLOCK;
-        if copied >= length {
+        to[..BLOCK].copy_from_slice(&from[..BLOCK]);
+        if length <= BLOCK {
             return;
         }
+        (from, to, length) = (&from[BLOCK..], &mut to[BLOCK..], length - BLOCK);
     }
 }

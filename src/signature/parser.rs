@@ -92,9 +92,9 @@ impl<'a, V: Vector> Parser<'a, V> {
         if self.nesting.depth == MAX_ARGS_DEPTH {
             return Err(fault::too_deep(self.read));
         }
-        self.take(&[opener]);
+        self.take_byte(opener);
         if self.peek_token() == closer {
-            self.take(&[closer]);
+            self.take_byte(closer);
             return Ok(false);
         }
         self.nesting.push(opener == b'{');
@@ -107,14 +107,14 @@ impl<'a, V: Vector> Parser<'a, V> {
         while self.nesting.depth > 0 {
             match (self.peek_token(), self.nesting.in_object()) {
                 (b',', _) => {
-                    self.take(b",");
+                    self.take_byte(b',');
                     return Ok(true);
                 }
                 (b'}', true) => {
                     self.order.close_object(self.nesting.depth, self.draft, self.written);
-                    self.take(b"}");
+                    self.take_byte(b'}');
                 }
-                (b']', false) => self.take(b"]"),
+                (b']', false) => self.take_byte(b']'),
                 (_, true) => return Err(self.expected("`,` or `}`")),
                 (_, false) => return Err(self.expected("`,` or `]`")),
             }
@@ -136,13 +136,13 @@ impl<'a, V: Vector> Parser<'a, V> {
         if self.peek_token() != b':' {
             return Err(self.expected("`:`"));
         }
-        self.take(b":");
+        self.take_byte(b':');
         Ok(())
     }
 
     #[inline(always)]
     fn string(&mut self) -> Result<()> {
-        self.take(b"\"");
+        self.take_byte(b'"');
         loop {
             let run = string::copy_run(self.vector, self.text, self.read, &mut self.draft[self.written..]);
             self.read += run.length;
@@ -151,17 +151,18 @@ impl<'a, V: Vector> Parser<'a, V> {
                 fault::check_utf8(self.text.bytes)?;
                 self.utf8_checked = true;
             }
-            match self.peek() {
-                b'"' => break,
-                b'\\' => {
-                    let (read, written) = escape::respell(self.text.bytes, self.read, &mut self.draft[self.written..])?;
-                    self.read = read;
-                    self.written += written;
-                }
-                _ => return Err(self.expected("the rest of a string")),
+            if run.closed {
+                break;
             }
+            if self.peek() != b'\\' {
+                return Err(self.expected("the rest of a string"));
+            }
+            let (read, written) = escape::respell(self.text.bytes, self.read, &mut self.draft[self.written..])?;
+            self.read = read;
+            self.written += written;
         }
-        self.take(b"\"");
+        self.read += 1;
+        self.written += 1;
         Ok(())
     }
 
@@ -209,6 +210,14 @@ impl<'a, V: Vector> Parser<'a, V> {
     fn take(&mut self, token: &[u8]) {
         self.read += token.len();
         self.write(token);
+    }
+
+    /// The same for one byte, with one check of bounds in place of two.
+    #[inline(always)]
+    fn take_byte(&mut self, byte: u8) {
+        self.draft[self.written] = byte;
+        self.read += 1;
+        self.written += 1;
     }
 
     #[inline(always)]

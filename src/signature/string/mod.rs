@@ -4,11 +4,13 @@
 mod tests;
 
 use super::text::Text;
-use crate::simd::{BLOCK, Block, Vector};
+use crate::simd::{BLOCK, Vector};
 
 /// What [`copy_run`] copied.
 pub(super) struct Run {
     pub length: usize,
+    /// The closing quote is next, and has been copied too.
+    pub closed: bool,
     /// Certainly set if the run has a byte beyond ASCII.
     pub maybe_non_ascii: bool,
 }
@@ -31,7 +33,8 @@ fn by_bytes(text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
     }
     let run = &text.bytes[start..end];
     to[..run.len()].copy_from_slice(run);
-    Run { length: run.len(), maybe_non_ascii: !run.is_ascii() }
+    to[run.len()] = text.byte(end);
+    Run { length: run.len(), closed: text.byte(end) == b'"', maybe_non_ascii: !run.is_ascii() }
 }
 
 #[inline(always)]
@@ -39,23 +42,22 @@ fn by_blocks(vector: impl Vector, text: Text<'_>, start: usize, to: &mut [u8]) -
     // Keys and most values end in their first block, with only plain ASCII before the quote.
     let mut block = *text.block(start);
     to[..BLOCK].copy_from_slice(&block);
-    let marks = vector.either(vector.equal(block, b'"'), vector.equal(block, b'\\'));
-    let length = vector.mask(vector.either(marks, not_printable(vector, block))).trailing_zeros() as usize;
-    if text.byte(start + length) == b'"' {
-        return Run { length, maybe_non_ascii: false };
+    let quotes = vector.mask(vector.equal(block, b'"'));
+    let high_or_control = vector.within(block, 0x80, 0x80 + b' ');
+    let others = vector.mask(vector.either(vector.equal(block, b'\\'), high_or_control));
+    if quotes & others.wrapping_sub(1) & !others != 0 {
+        return Run { length: quotes.trailing_zeros() as usize, closed: true, maybe_non_ascii: false };
     }
 
     let mut length = 0;
     let mut first_is_escaped = false;
-    let mut maybe_non_ascii = false;
+    let mut non_ascii = vector.within(block, 0x80, 0x80);
     loop {
         let (quotes, backslashes) = (vector.equal(block, b'"'), vector.equal(block, b'\\'));
         let letters = vector
             .either(vector.equal(block, b'n'), vector.either(vector.equal(block, b'r'), vector.equal(block, b't')));
         let canonical_if_escaped = vector.mask(vector.either(vector.either(quotes, backslashes), letters));
-        let non_ascii = vector.mask(vector.within(block, 0x80, 0x80));
-        let ends_unless_escaped = vector.mask(vector.either(quotes, not_printable(vector, block))) & !non_ascii;
-        maybe_non_ascii |= non_ascii != 0;
+        let ends_unless_escaped = vector.mask(vector.either(quotes, vector.within(block, 0, b' ')));
 
         let escaped;
         (escaped, first_is_escaped) = escaped_bytes(vector.mask(backslashes), first_is_escaped);
@@ -63,18 +65,18 @@ fn by_blocks(vector: impl Vector, text: Text<'_>, start: usize, to: &mut [u8]) -
         if stops != 0 {
             let stop = stops.trailing_zeros();
             // An escape starts a byte earlier, at its backslash.
-            return Run { length: length + stop as usize - (escaped >> stop & 1) as usize, maybe_non_ascii };
+            length = length + stop as usize - (escaped >> stop & 1) as usize;
+            return Run {
+                length,
+                closed: text.byte(start + length) == b'"',
+                maybe_non_ascii: vector.mask(non_ascii) != 0,
+            };
         }
         length += BLOCK;
         block = *text.block(start + length);
         to[length..][..BLOCK].copy_from_slice(&block);
+        non_ascii = vector.either(non_ascii, vector.within(block, 0x80, 0x80));
     }
-}
-
-/// The bytes beyond ASCII, and those below the space.
-#[inline(always)]
-fn not_printable<V: Vector>(vector: V, block: Block) -> V::Lanes {
-    vector.within(block, 0x80, 0x80 + b' ')
 }
 
 /// The bytes that a backslash escapes, and whether the first byte of the next block is one.
