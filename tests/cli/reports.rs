@@ -134,3 +134,12 @@ fn the_page_never_overwrites_a_log() {
     assert_eq!([folder.read("brief.jsonl"), folder.read("run.log")], [lines(&looping(4)), lines(&looping(1))]);
     folder.sig(&["audit", "--html", "no/such/page.html", "calm.jsonl"]).assert_error("cannot write no/such/page.html");
 }
+
+#[test]
+fn the_readme_shows_the_report_as_it_is() {
+    let folder = Folder::new()
+        .with("ping-pong.jsonl", include_str!("../data/cases/ping-pong.jsonl"))
+        .with("edit-then-test.jsonl", include_str!("../data/cases/edit-then-test.jsonl"));
+    let report = folder.sig(&["audit", "ping-pong.jsonl", "edit-then-test.jsonl"]).stdout;
+    assert!(include_str!("../../README.md").contains(&format!("edit-then-test.jsonl\n{report}```")), "{report}");
+}
