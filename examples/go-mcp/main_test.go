@@ -13,6 +13,9 @@ import (
 	"libsig.example/sig"
 )
 
+// No provider takes the dot in the server's "cover.svg".
+const cover = "cover_svg_7c92a65f"
+
 func TestMain(m *testing.M) {
 	if isServer() {
 		main()
@@ -83,10 +86,10 @@ func TestTheProgramRuns(t *testing.T) {
 
 func TestEveryPageLoadsAndAnnotationsDecideAccess(t *testing.T) {
 	full, _ := connect(t, sig.ModeFull)
-	equal(t, toolNames(full), []string{"notes_cover", "notes_crash", "notes_note_read", "notes_note_write"})
+	equal(t, toolNames(full), []string{"notes_" + cover, "notes_crash", "notes_note_read", "notes_note_write"})
 	readOnly, _ := connect(t, sig.ModeReadOnly)
-	equal(t, toolNames(readOnly), []string{"notes_cover", "notes_note_read"})
-	equal(t, statuses(dispatch(t, readOnly, "crash {}", "cover {}")), "refused ok")
+	equal(t, toolNames(readOnly), []string{"notes_" + cover, "notes_note_read"})
+	equal(t, statuses(dispatch(t, readOnly, "crash {}", cover+" {}")), "refused ok")
 }
 
 func TestARoundGoesThroughTheServer(t *testing.T) {
@@ -104,10 +107,10 @@ func TestEveryCallIsAnsweredWhenTheServerDiesInMidRound(t *testing.T) {
 	view, _ := connect(t, sig.ModeFull)
 	outcome := dispatch(t, view,
 		`note_write {"title":"a","text":"before"}`, "crash {}", `note_write {"title":"a","text":"after"}`,
-		`note_read {"title":"a"}`, "cover {}")
+		`note_read {"title":"a"}`, cover+" {}")
 	equal(t, statuses(outcome), "ok outcome_unknown cancelled cancelled cancelled")
 	equal(t, strings.Contains(outcome.Results[1].Text, "the server did not answer"), true)
-	equal(t, statuses(dispatch(t, view, "cover {}")), "cancelled")
+	equal(t, statuses(dispatch(t, view, cover+" {}")), "cancelled")
 }
 
 func TestTheServerStopsWithItsLastView(t *testing.T) {
@@ -133,14 +136,14 @@ func TestTheSDKAcceptsRenderedTools(t *testing.T) {
 		}
 	}
 	equal(t, names, toolNames(view))
-	equal(t, readOnly, []string{"notes_cover", "notes_note_read"})
+	equal(t, readOnly, []string{"notes_" + cover, "notes_note_read"})
 	read := list.Tools[slices.Index(names, "notes_note_read")]
 	equal(t, read.InputSchema.(map[string]any)["required"], []any{"title"})
 }
 
 func TestTheSDKAcceptsRenderedResults(t *testing.T) {
 	view, _ := connect(t, sig.ModeFull)
-	outcome := dispatch(t, view, "cover {}", `note_read {"title":"b"}`)
+	outcome := dispatch(t, view, cover+" {}", `note_read {"title":"b"}`)
 	outcome.Notice = "Try something else."
 	var results []mcp.CallToolResult
 	check(json.Unmarshal(must(sig.FormatMCP.RenderResults(outcome)), &results))

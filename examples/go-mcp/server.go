@@ -24,7 +24,7 @@ func serve() error {
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true}
 	server := mcp.NewServer(&mcp.Implementation{Name: "notes", Version: "1.0.0"}, &mcp.ServerOptions{PageSize: 2})
 
-	mcp.AddTool(server, &mcp.Tool{Name: "note.read", Description: "Reads a note.", Annotations: readOnly},
+	mcp.AddTool(server, &mcp.Tool{Name: "note_read", Description: "Reads a note.", Annotations: readOnly},
 		func(_ context.Context, _ *mcp.CallToolRequest, key noteKey) (*mcp.CallToolResult, any, error) {
 			text, found := notes.Load(key.Title)
 			if !found {
@@ -32,12 +32,12 @@ func serve() error {
 			}
 			return answer(&mcp.TextContent{Text: text.(string)})
 		})
-	mcp.AddTool(server, &mcp.Tool{Name: "note.write", Description: "Writes a note."},
+	mcp.AddTool(server, &mcp.Tool{Name: "note_write", Description: "Writes a note."},
 		func(_ context.Context, _ *mcp.CallToolRequest, n note) (*mcp.CallToolResult, any, error) {
 			notes.Store(n.Title, n.Text)
 			return answer(&mcp.TextContent{Text: "saved"})
 		})
-	mcp.AddTool(server, &mcp.Tool{Name: "cover", Description: "Shows the notebook's cover.", Annotations: readOnly},
+	mcp.AddTool(server, &mcp.Tool{Name: "cover.svg", Description: "Shows the cover.", Annotations: readOnly},
 		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
 			return answer(&mcp.ImageContent{MIMEType: "image/svg+xml", Data: []byte("<svg/>")})
 		})
