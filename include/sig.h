@@ -199,6 +199,7 @@ typedef struct sig_result {
     bool from_cache;
     bool has_duration_us;
     // Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
+    // To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
     sig_str text;
     // The content. Coming out, there is always at least one part.
     const sig_part *parts;
@@ -214,28 +215,28 @@ typedef struct sig_result {
 // ---- Invocations ----------------------------------------------------------------------------------------------------
 
 // The id of an invocation: a version 4 UUID. All zeros means none.
-typedef struct sig_id {
+typedef struct sig_invocation_id {
     uint8_t bytes[16];
-} sig_id;
+} sig_invocation_id;
 
-// The bytes that sig_id_format writes: 36 characters and a NUL.
-#define LIBSIG_ID_TEXT_SIZE 37
+// The bytes that sig_invocation_id_format writes: 36 characters and a NUL.
+#define LIBSIG_INVOCATION_ID_TEXT_SIZE 37
 
-// Prints an id into `out`, which has LIBSIG_ID_TEXT_SIZE bytes. The first 8 characters are its short form.
-sig_status sig_id_format(const sig_id *id, char *out, sig_error **error);
+// Prints an id into `out`, which has LIBSIG_INVOCATION_ID_TEXT_SIZE bytes. The first 8 characters are its short form.
+sig_status sig_invocation_id_format(const sig_invocation_id *id, char *out, sig_error **error);
 
-// Reads back what sig_id_format printed.
-sig_status sig_id_parse(sig_str text, sig_id *out, sig_error **error);
+// Reads back what sig_invocation_id_format printed.
+sig_status sig_invocation_id_parse(sig_str text, sig_invocation_id *out, sig_error **error);
 
 // One attempt at one call. Its id follows the call through the plan, the tool, the result and the history.
 // It is plain data: set any field to rebuild a stored one.
 typedef struct sig_invocation {
     size_t struct_size;
-    sig_id id;
+    sig_invocation_id id;
     // The invocation that made this one as a child call, if any.
-    sig_id parent;
+    sig_invocation_id parent;
     // The attempt before this one, if any.
-    sig_id retry_of;
+    sig_invocation_id retry_of;
     sig_str tool;
     sig_str args;
     sig_str session_id;
@@ -507,7 +508,7 @@ sig_status sig_registry_register_source(const sig_registry *registry,
                                         sig_error **error);
 
 // Replaces the source of that name and its tools in one step. Views already handed out keep the old one, whose deinit
-// runs when they are gone.
+// runs when they are gone. To change only the tools, pass the same user pointer and deinit, which runs once.
 sig_status sig_registry_replace_source(const sig_registry *registry,
                                        const sig_source *source,
                                        sig_error **error);
@@ -844,6 +845,8 @@ typedef struct sig_round_options {
     // Optional: the round's time, in milliseconds since the Unix epoch. With it the round reads no clock, and a call
     // takes the duration that its result gives, so that replays are exact.
     uint64_t time_ms;
+    // Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.
+    void *user;
 } sig_round_options;
 
 // The calls of one model response. Once finished, it has exactly one result for each, in call order, whatever happened.
@@ -977,11 +980,13 @@ sig_status sig_round_batch(const sig_round *round,
                            sig_error **error);
 
 // Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
-// that the call must not run: it has its result, or the round is finished or cancelled.
+// that the call must not run: it has its result, or the round is finished or cancelled. The order of the waves is the
+// host's to keep, and starting twice is harmless.
 sig_status sig_round_start(const sig_round *round, size_t index, sig_error **error);
 
 // Gives a call its result. Calls complete in any order, from any thread, and once: a late result is
-// LIBSIG_ERROR_ANSWERED, and changes nothing.
+// LIBSIG_ERROR_ANSWERED, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps
+// its result, without the metadata.
 sig_status sig_round_complete(const sig_round *round,
                               size_t index,
                               const sig_result *result,
@@ -1024,13 +1029,16 @@ const sig_invocation *sig_job_invocation(const sig_job *job);
 // The call's position among those that were dispatched together, by which a host finds its provider's id.
 size_t sig_job_index(const sig_job *job);
 
+// The `user` pointer in the options of the call's round.
+void *sig_job_user(const sig_job *job);
+
 // Whether the call may change things, so that it must end before the next of its batch starts.
 bool sig_job_is_ordered(const sig_job *job);
 
 // Whether the round's cancel handle was tripped.
 bool sig_job_is_cancelled(const sig_job *job);
 
-// Gives the call its result, once. A job that is left without one is abandoned, as by sig_round_abandon.
+// Gives the call its result, as sig_round_complete does. A job that is left without one is abandoned.
 sig_status sig_job_complete(const sig_job *job, const sig_result *result, sig_error **error);
 
 // Says why the job's whole batch failed. Its calls that have no result when the callback returns carry this message.

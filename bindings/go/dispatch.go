@@ -19,7 +19,8 @@ import (
 // the results. If Dispatch fails, nothing has run.
 //
 // When a call times out or ctx ends, the tool's own context ends, and the call is abandoned as by [Round.Abandon].
-// Dispatch does not wait for such a tool to return, and ignores its late result. Once ctx has ended, no call starts.
+// Dispatch does not wait for such a tool to return, and ignores its late result. So a tool that outlasts its
+// context may still be running when the next wave starts. Once ctx has ended, no call starts.
 func (c *Context) Dispatch(ctx context.Context, view *View, calls []Call, options *RoundOptions) (*Outcome, error) {
 	given := orZero(options)
 	if view == nil {

@@ -34,6 +34,9 @@ func TestACustomCallGetsACustomResult(t *testing.T) {
 
 func TestAnOutcomeRendersAsTheHostLeftIt(t *testing.T) {
 	outcome := newHost(t).tool("echo", sig.EffectRead, echo).dispatch(`echo "secret"`)
+	outcome.Results[0].Text = heap("redacted") // Its parts still hold the secret.
+	fails(t, errorOf(sig.FormatOpenAIChat.RenderResults(outcome)), sig.ErrInvalidArgument)
+
 	outcome.Results[0], outcome.Notice = sig.Result{Text: heap("redacted")}, heap("Move on.")
 	equal(t, string(must(sig.FormatOpenAIChat.RenderResults(outcome))),
 		`[{"role":"tool","tool_call_id":"","content":"redacted"},{"role":"user","content":"Move on."}]`)

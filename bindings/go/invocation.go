@@ -14,8 +14,8 @@ type InvocationID [16]byte
 // ParseInvocationID reads back what [InvocationID.String] printed.
 func ParseInvocationID(text string) (InvocationID, error) {
 	return get(func(f *frame) InvocationID {
-		var out C.sig_id
-		f.check(C.sig_id_parse(lendString(text), &out, &f.detail))
+		var out C.sig_invocation_id
+		f.check(C.sig_invocation_id_parse(lendString(text), &out, &f.detail))
 		return goID(out)
 	})
 }
@@ -23,8 +23,8 @@ func ParseInvocationID(text string) (InvocationID, error) {
 // String prints the id in 36 characters.
 func (id InvocationID) String() string {
 	native := id.native()
-	var text [C.LIBSIG_ID_TEXT_SIZE]C.char
-	C.sig_id_format(&native, &text[0], nil) // It fails only for NULL.
+	var text [C.LIBSIG_INVOCATION_ID_TEXT_SIZE]C.char
+	C.sig_invocation_id_format(&native, &text[0], nil) // It fails only for NULL.
 	return C.GoString(&text[0])
 }
 
@@ -46,9 +46,11 @@ func (id *InvocationID) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (id InvocationID) native() C.sig_id { return *(*C.sig_id)(unsafe.Pointer(&id)) }
+func (id InvocationID) native() C.sig_invocation_id {
+	return *(*C.sig_invocation_id)(unsafe.Pointer(&id))
+}
 
-func goID(id C.sig_id) InvocationID { return *(*InvocationID)(unsafe.Pointer(&id)) }
+func goID(id C.sig_invocation_id) InvocationID { return *(*InvocationID)(unsafe.Pointer(&id)) }
 
 // Invocation is one attempt at one call. Its ID follows the call through the plan, the tool, the result and the
 // history. Set any field to rebuild a stored one.

@@ -80,12 +80,7 @@ func errGivenUp() error { return newError(ErrAnswered, "the call has ended") }
 
 // settle completes the job with what its tool returned.
 func (j *Job) settle(result Result) {
-	err := j.Complete(result)
-	if errors.Is(err, ErrInvalidArgument) && result.Metadata != nil {
-		result.Metadata = nil // The tool has run, so a bad score must not cost it its result.
-		err = j.Complete(result)
-	}
-	if err != nil {
+	if err := j.Complete(result); err != nil {
 		j.run.end(err)
 	}
 }

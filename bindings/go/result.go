@@ -9,6 +9,7 @@ import "time"
 type Result struct {
 	Status Status
 	// Text is, going in, the content of a result that has no Parts. Coming out it is all text parts, a line apart.
+	// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
 	Text string
 	// Parts is the content. Coming out, there is always at least one part.
 	Parts []Part
@@ -26,15 +27,14 @@ func (r Result) native(f *frame) C.sig_result {
 	out := C.sig_result{
 		struct_size:     C.sizeof_sig_result,
 		status:          C.sig_result_status(r.Status),
+		text:            str(r.Text, f),
 		from_cache:      C.bool(r.FromCache),
 		metadata:        r.Metadata.native(f),
 		state:           str(r.State, f),
 		duration_us:     f.micros("Duration", r.Duration),
 		has_duration_us: r.Duration != 0,
 	}
-	if out.parts, out.part_count = array(f, r.Parts, Part.native); out.part_count == 0 {
-		out.text = str(r.Text, f)
-	}
+	out.parts, out.part_count = array(f, r.Parts, Part.native)
 	return out
 }
 

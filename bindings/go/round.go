@@ -109,7 +109,7 @@ func (r *Round) Start(index int) error {
 }
 
 // Complete gives a call its result. Calls complete in any order and once: a late result is [ErrAnswered], and changes
-// nothing.
+// nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps its result, without the metadata.
 func (r *Round) Complete(index int, result Result) error {
 	return do(func(f *frame) C.sig_status {
 		native := result.native(f)

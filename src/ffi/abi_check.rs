@@ -71,7 +71,7 @@ fn growable_structs_start_with_their_size_and_have_no_tail_padding() {
     let (growable, fixed): (Vec<_>, Vec<_>) =
         layouts().into_iter().map(|(c, _)| c).partition(|layout| layout.fields[0].0 == "struct_size");
     let fixed: Vec<_> = fixed.iter().map(|layout| layout.name).collect();
-    assert_eq!(fixed, ["sig_call", "sig_id", "sig_part", "sig_str", "sig_thresholds"]);
+    assert_eq!(fixed, ["sig_call", "sig_invocation_id", "sig_part", "sig_str", "sig_thresholds"]);
     for Layout { name, size, fields, .. } in growable {
         assert_eq!(fields.last().map(|(_, offset, size)| offset + size), Some(size), "{name}");
     }

@@ -14,11 +14,11 @@ use crate::{Invocation, InvocationId, Result};
 /// The id of an invocation: a version 4 UUID. All zeros means none.
 #[repr(C)]
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct sig_id {
+pub struct sig_invocation_id {
     pub bytes: [u8; 16],
 }
 
-impl sig_id {
+impl sig_invocation_id {
     fn of(id: Option<InvocationId>) -> Self {
         Self { bytes: id.map(InvocationId::to_bytes).unwrap_or_default() }
     }
@@ -28,13 +28,13 @@ impl sig_id {
     }
 }
 
-/// The bytes that sig_id_format writes: 36 characters and a NUL.
-pub const LIBSIG_ID_TEXT_SIZE: usize = 37;
+/// The bytes that sig_invocation_id_format writes: 36 characters and a NUL.
+pub const LIBSIG_INVOCATION_ID_TEXT_SIZE: usize = 37;
 
-/// Prints an id into `out`, which has LIBSIG_ID_TEXT_SIZE bytes. The first 8 characters are its short form.
+/// Prints an id into `out`, which has LIBSIG_INVOCATION_ID_TEXT_SIZE bytes. The first 8 characters are its short form.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sig_id_format(
-    id: Option<&sig_id>,
+pub unsafe extern "C" fn sig_invocation_id_format(
+    id: Option<&sig_invocation_id>,
     out: *mut c_char,
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
@@ -43,21 +43,21 @@ pub unsafe extern "C" fn sig_id_format(
         if out.is_null() {
             return Err(null("out"));
         }
-        // SAFETY: the text has LIBSIG_ID_TEXT_SIZE bytes, and the header asks as many of `out`.
-        unsafe { ptr::copy_nonoverlapping(text.as_ptr(), out.cast(), LIBSIG_ID_TEXT_SIZE) };
+        // SAFETY: the text has LIBSIG_INVOCATION_ID_TEXT_SIZE bytes, and the header asks as many of `out`.
+        unsafe { ptr::copy_nonoverlapping(text.as_ptr(), out.cast(), LIBSIG_INVOCATION_ID_TEXT_SIZE) };
         Ok(())
     })
 }
 
-/// Reads back what sig_id_format printed.
+/// Reads back what sig_invocation_id_format printed.
 #[unsafe(no_mangle)]
-pub extern "C" fn sig_id_parse(
+pub extern "C" fn sig_invocation_id_parse(
     text: sig_str,
-    out: Option<&mut MaybeUninit<sig_id>>,
+    out: Option<&mut MaybeUninit<sig_invocation_id>>,
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
     boundary(error, || {
-        required(out, "out")?.write(sig_id::of(Some(text.text("text")?.parse()?)));
+        required(out, "out")?.write(sig_invocation_id::of(Some(text.text("text")?.parse()?)));
         Ok(())
     })
 }
@@ -68,11 +68,11 @@ pub extern "C" fn sig_id_parse(
 #[derive(Clone, Copy)]
 pub struct sig_invocation {
     pub struct_size: usize,
-    pub id: sig_id,
+    pub id: sig_invocation_id,
     /// The invocation that made this one as a child call, if any.
-    pub parent: sig_id,
+    pub parent: sig_invocation_id,
     /// The attempt before this one, if any.
-    pub retry_of: sig_id,
+    pub retry_of: sig_invocation_id,
     pub tool: sig_str,
     pub args: sig_str,
     pub session_id: sig_str,
@@ -89,9 +89,9 @@ unsafe impl Growable for sig_invocation {}
 impl sig_invocation {
     pub(super) fn of(invocation: &Invocation) -> Self {
         Self {
-            id: sig_id::of(Some(invocation.id)),
-            parent: sig_id::of(invocation.parent),
-            retry_of: sig_id::of(invocation.retry_of),
+            id: sig_invocation_id::of(Some(invocation.id)),
+            parent: sig_invocation_id::of(invocation.parent),
+            retry_of: sig_invocation_id::of(invocation.retry_of),
             tool: sig_str::of(&*invocation.tool),
             args: sig_str::of(&invocation.args),
             session_id: sig_str::of(&*invocation.session_id),

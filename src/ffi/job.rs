@@ -1,7 +1,9 @@
 //! Jobs: what a running tool can do
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::base::sig_str;
 use super::boundary::{boundary, getter};
@@ -26,6 +28,12 @@ pub extern "C" fn sig_job_index(job: Option<&sig_job>) -> usize {
     getter(job, |job| job.job.index())
 }
 
+/// The `user` pointer in the options of the call's round.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_job_user(job: Option<&sig_job>) -> *mut c_void {
+    getter(job, |job| job.job.user::<AtomicPtr<c_void>>().map_or(ptr::null_mut(), |user| user.load(Relaxed)))
+}
+
 /// Whether the call may change things, so that it must end before the next of its batch starts.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_job_is_ordered(job: Option<&sig_job>) -> bool {
@@ -38,7 +46,7 @@ pub extern "C" fn sig_job_is_cancelled(job: Option<&sig_job>) -> bool {
     getter(job, |job| job.job.is_cancelled())
 }
 
-/// Gives the call its result, once. A job that is left without one is abandoned, as by sig_round_abandon.
+/// Gives the call its result, as sig_round_complete does. A job that is left without one is abandoned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_job_complete(
     job: Option<&sig_job>,

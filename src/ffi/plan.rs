@@ -191,7 +191,8 @@ pub unsafe extern "C" fn sig_round_batch(
 }
 
 /// Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
-/// that the call must not run: it has its result, or the round is finished or cancelled.
+/// that the call must not run: it has its result, or the round is finished or cancelled. The order of the waves is the
+/// host's to keep, and starting twice is harmless.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_start(
     round: Option<&sig_round>,
@@ -202,7 +203,8 @@ pub extern "C" fn sig_round_start(
 }
 
 /// Gives a call its result. Calls complete in any order, from any thread, and once: a late result is
-/// LIBSIG_ERROR_ANSWERED, and changes nothing.
+/// LIBSIG_ERROR_ANSWERED, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps
+/// its result, without the metadata.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_complete(
     round: Option<&sig_round>,

@@ -66,7 +66,7 @@ pub unsafe extern "C" fn sig_registry_register(
         };
         let declarations = vec![declaration];
         let tool = Foreign::new(Vtable::Tool(vtable), user, String::new(), &declarations);
-        Ok(required(registry, "registry")?.0.adopt(Owner::Tool, declarations, tool, Foreign::into_owner)?)
+        Ok(required(registry, "registry")?.0.adopt(Owner::Tool, declarations, tool, |tool| tool.into_owner(None))?)
     })
 }
 
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn sig_registry_register_source(
 }
 
 /// Replaces the source of that name and its tools in one step. Views already handed out keep the old one, whose deinit
-/// runs when they are gone.
+/// runs when they are gone. To change only the tools, pass the same user pointer and deinit, which runs once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_registry_replace_source(
     registry: Option<&sig_registry>,
@@ -109,7 +109,10 @@ unsafe fn adopt_source(
     };
     let name = source.name.within(MAX_NAME_BYTES, "bytes of name")?.text("name")?;
     let foreign = Foreign::new(Vtable::Source(vtable), source.user, name.to_owned(), &declarations);
-    Ok(required(registry, "registry")?.0.adopt(owner(name), declarations, foreign, Foreign::into_owner)?)
+    let registry = &required(registry, "registry")?.0;
+    let replaced = registry.source_handler(name);
+    let replaced = replaced.as_deref().map(Foreign::behind);
+    Ok(registry.adopt(owner(name), declarations, foreign, |source| source.into_owner(replaced))?)
 }
 
 /// Removes a single tool, or changes nothing: LIBSIG_ERROR_NOT_FOUND and LIBSIG_ERROR_OWNED_BY_SOURCE say why.

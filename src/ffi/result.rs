@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::base::sig_str;
 use super::convert::{Flag, Growable, array, read};
 use crate::time::micros;
-use crate::{Completeness, Metadata, Part, Result, Status, ToolResult};
+use crate::{Completeness, Error, Metadata, Part, Result, Status, ToolResult};
 
 /// How a call ended.
 #[repr(transparent)]
@@ -92,6 +92,7 @@ pub struct sig_result {
     pub from_cache: Flag,
     pub has_duration_us: Flag,
     /// Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
+    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
     pub text: sig_str,
     /// The content. Coming out, there is always at least one part.
     pub parts: *const sig_part,
@@ -166,17 +167,29 @@ pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
         let metadata = (!result.metadata.is_null()).then(|| read(result.metadata, "metadata")).transpose()?;
         (array(result.parts, result.part_count, "parts")?, metadata)
     };
-    Ok(ToolResult {
+    let text = result.text.bytes("text")?;
+    let copy = ToolResult {
         status: result.status.try_into()?,
         parts: match parts {
-            [] => vec![Part::text(result.text.bytes("text")?)],
+            [] => vec![Part::text(text)],
             parts => parts.iter().map(|part| part.to_rust()).collect::<Result<_>>()?,
         },
         metadata: metadata.map(sig_metadata::to_rust).transpose()?,
         state: Some(result.state.bytes("state")?).filter(|state| !state.is_empty()).map(Into::into),
         duration: result.has_duration_us.presence_of(result.duration_us).map(Duration::from_micros),
         from_cache: result.from_cache.get(),
-    })
+    };
+    // Either may be the one that the host has redacted, so neither can win.
+    if !parts.is_empty() && !text.is_empty() && text != joined_text(&copy) {
+        return Err(Error::invalid(
+            "a result's text is not that of its parts; set one of the two, and clear the other",
+        ));
+    }
+    Ok(copy)
+}
+
+fn joined_text(result: &ToolResult) -> Vec<u8> {
+    result.texts().collect::<Vec<_>>().join(&b'\n')
 }
 
 /// What a `sig_result` points at that a [`ToolResult`] does not hold in C's layout.
@@ -194,7 +207,7 @@ impl ResultLayout {
         Self {
             parts: result.parts.iter().map(part).collect(),
             metadata: result.metadata.as_ref().map(sig_metadata::of),
-            joined_text: several.then(|| result.texts().collect::<Vec<_>>().join(&b'\n')),
+            joined_text: several.then(|| joined_text(result)),
         }
     }
 

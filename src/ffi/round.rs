@@ -1,7 +1,9 @@
 //! Rounds
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicPtr;
+use std::sync::{Arc, OnceLock};
 
 use super::base::sig_str;
 use super::boundary::{boundary, getter};
@@ -29,6 +31,8 @@ pub struct sig_round_options {
     /// Optional: the round's time, in milliseconds since the Unix epoch. With it the round reads no clock, and a call
     /// takes the duration that its result gives, so that replays are exact.
     pub time_ms: u64,
+    /// Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.
+    pub user: *mut c_void,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
@@ -46,6 +50,8 @@ pub(super) unsafe fn read_options(options: *const sig_round_options) -> Result<R
         time_ms: given.has_time_ms.presence_of(given.time_ms),
         max_parallel: given.max_parallel,
         cancel: cancel.map(|cancel| cancel.0.clone()),
+        // An atomic is the standard pointer that may cross threads.
+        user: (!given.user.is_null()).then(|| Arc::new(AtomicPtr::new(given.user)) as _),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
@@ -193,7 +193,22 @@ pub(super) struct Foreign {
     /// The ignored arguments of each tool that has any, and the same in C's layout.
     ignored: HashMap<String, (Vec<String>, Vec<sig_str>)>,
     /// Set once the registration has succeeded; until then the user pointer stays with its caller.
-    owns_user: bool,
+    user: Option<Arc<OwnedUser>>,
+}
+
+/// A user pointer, and the function that ends it.
+struct OwnedUser(*mut c_void, unsafe extern "C" fn(*mut c_void));
+
+// SAFETY: the header says that deinit runs on any thread.
+unsafe impl Send for OwnedUser {}
+// SAFETY: it is only read.
+unsafe impl Sync for OwnedUser {}
+
+impl Drop for OwnedUser {
+    fn drop(&mut self) {
+        // SAFETY: the host registered this function for this pointer, and a value is dropped once.
+        unsafe { (self.1)(self.0) };
+    }
 }
 
 // SAFETY: the header says that callbacks run on any thread. The other pointers are to this value's own, fixed strings.
@@ -209,12 +224,18 @@ impl Foreign {
             (tool.name.clone(), (pointers, layout))
         });
         let handler = sig_handler { source: sig_str::of(&source_name), user, ..sig_handler::sized() };
-        Self { vtable, handler, _source_name: source_name, ignored: ignored.collect(), owns_user: false }
+        Self { vtable, handler, _source_name: source_name, ignored: ignored.collect(), user: None }
     }
 
-    pub(super) fn into_owner(mut self) -> Self {
-        self.owns_user = true;
-        self
+    /// Takes on the user pointer. If the source that this one replaces has the same, the two share it.
+    pub(super) fn into_owner(self, replaced: Option<&Self>) -> Self {
+        let (Vtable::Tool(sig_tool_vtable { deinit, .. }) | Vtable::Source(sig_source_vtable { deinit, .. })) =
+            self.vtable;
+        let own = |deinit| match replaced.and_then(|replaced| replaced.user.as_ref()) {
+            Some(old) if old.0 == self.handler.user && ptr::fn_addr_eq(old.1, deinit) => old.clone(),
+            _ => Arc::new(OwnedUser(self.handler.user, deinit)),
+        };
+        Self { user: deinit.map(own), ..self }
     }
 
     pub(super) fn behind(handler: &Handler) -> &Self {
@@ -247,16 +268,5 @@ impl Source for Foreign {
             _ => return HostRun.invoke_batch(jobs),
         }
         failure.into_inner().map_or(Ok(()), |message| Err(message.into()))
-    }
-}
-
-impl Drop for Foreign {
-    fn drop(&mut self) {
-        let (Vtable::Tool(sig_tool_vtable { deinit, .. }) | Vtable::Source(sig_source_vtable { deinit, .. })) =
-            self.vtable;
-        if let Some(deinit) = deinit.filter(|_| self.owns_user) {
-            // SAFETY: the host registered this function for this pointer, and a value is dropped once.
-            unsafe { deinit(self.handler.user) };
-        }
     }
 }

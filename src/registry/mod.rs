@@ -60,7 +60,7 @@ struct State {
 #[derive(Debug)]
 struct Members {
     names: Vec<String>,
-    _handler: Arc<Handler>,
+    handler: Arc<Handler>,
 }
 
 /// What a set of declarations is registered as.
@@ -122,7 +122,7 @@ impl Registry {
             let entries = checked.into_iter().map(|checked| Entry { checked, handler: handler.clone() });
             state.tools.extend(names.iter().cloned().zip(entries));
             if let Some(source) = source {
-                state.sources.insert(source.to_owned(), Members { names, _handler: handler });
+                state.sources.insert(source.to_owned(), Members { names, handler });
             }
             Ok(replaced)
         })
@@ -186,6 +186,10 @@ impl Registry {
     /// The tool with this name.
     pub fn get(&self, name: &str) -> Option<Entry> {
         lock(&self.state).tools.get(name).cloned()
+    }
+
+    pub(crate) fn source_handler(&self, name: &str) -> Option<Arc<Handler>> {
+        lock(&self.state).sources.get(name).map(|members| members.handler.clone())
     }
 
     /// A view of every tool, whatever its access.

@@ -91,6 +91,11 @@ impl<'round> Job<'round> {
         !self.round.context.options().only_looks(self.round.calls[self.index].effect)
     }
 
+    /// The round's [`user`](super::RoundOptions::user) value, if it is a `T`.
+    pub fn user<T: Any>(&self) -> Option<&'round T> {
+        self.round.options.user.as_deref()?.downcast_ref()
+    }
+
     /// Whether the round's cancel handle was tripped.
     pub fn is_cancelled(&self) -> bool {
         self.round.is_cancelled()
@@ -186,10 +191,7 @@ struct Single<T>(T);
 impl<T: Tool> Source for Single<T> {
     fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
         for job in jobs {
-            let mut result = super::dispatch::catch_panic(|| self.0.invoke(job)).unwrap_or_else(ToolResult::error);
-            // The tool has run, so a bad score must not cost it its result.
-            result.metadata.take_if(|metadata| metadata.check().is_err());
-            job.complete(result)?;
+            job.complete(super::dispatch::catch_panic(|| self.0.invoke(job)).unwrap_or_else(ToolResult::error))?;
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! What the host can say about one round.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -17,6 +18,8 @@ pub struct RoundOptions {
     pub max_parallel: usize,
     /// Once this is tripped, no further call starts.
     pub cancel: Option<Cancel>,
+    /// For the round's tools, which get it from [`Job::user`](super::Job::user): whose conversation this is, say.
+    pub user: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl RoundOptions {
@@ -36,6 +39,12 @@ impl RoundOptions {
     #[must_use]
     pub fn with_cancel(self, cancel: &Cancel) -> Self {
         Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    /// Sets the value that the round's tools get.
+    #[must_use]
+    pub fn with_user(self, user: impl Any + Send + Sync) -> Self {
+        Self { user: Some(Arc::new(user)), ..self }
     }
 }
 

@@ -49,6 +49,7 @@ impl Round {
     /// Marks a call as started. From now on, if it is left unanswered, it may have taken effect.
     ///
     /// Fails with `Answered` if the call must not run: it has its result, or the round is finished or cancelled.
+    /// The order of the waves is the host's to keep, and starting twice is harmless.
     pub fn start(&self, index: usize) -> Result<()> {
         self.with_open_slot(index, |slot| {
             if self.is_cancelled() && slot.started.is_none() {
@@ -61,12 +62,14 @@ impl Round {
     }
 
     /// Gives a call its result. Calls complete in any order and once: a second result fails with `Answered`.
-    pub fn complete(&self, index: usize, result: ToolResult) -> Result<()> {
-        result.check()?;
+    ///
+    /// A score outside 0 to 1 is an error, but the tool has run: the call keeps its result, without the metadata.
+    pub fn complete(&self, index: usize, mut result: ToolResult) -> Result<()> {
+        let scores = result.check().inspect_err(|_| result.metadata = None);
         let answer = self.answer(result);
         self.with_open_slot(index, |slot| {
             slot.answer = Some(self.timed(answer, slot));
-            Ok(())
+            scores
         })
     }
 

@@ -83,7 +83,7 @@ static void leave_a_heir(void *user) {
 }
 
 static void a_deinit_uses_the_registry_and_context_that_let_go_of_it(void) {
-    probe heirs = {0};
+    probe heirs = {0}, successor = {0};
     sig_declaration mortal = declare("mortal", 0);
     sig_source *source = NEW(sig_source, .name = S("mortals"), .declarations = &mortal, .declaration_count = 1,
         .user = &heirs, .vtable = NEW(sig_source_vtable, .deinit = leave_a_heir));
@@ -97,6 +97,7 @@ static void a_deinit_uses_the_registry_and_context_that_let_go_of_it(void) {
     CHECK_EQ(heirs.deinits, 1);
 
     OK(sig_registry_register_source(h.registry, source, NULL));
+    source->user = &successor;
     OK(sig_registry_replace_source(h.registry, source, NULL));
     CHECK_EQ(heirs.deinits, 2);
 
@@ -105,7 +106,7 @@ static void a_deinit_uses_the_registry_and_context_that_let_go_of_it(void) {
     sig_view_free(doomed.view);
     OK(sig_registry_unregister_source(h.registry, source->name, NULL));
     sig_round_free(round);
-    CHECK_EQ(heirs.deinits, 3);
+    CHECK_EQ(successor.deinits, 1);
 }
 
 int main(void) {

@@ -88,10 +88,29 @@ static void a_tool_without_code_is_refused_and_a_round_may_be_empty(host *h) {
     sig_round_free(dispatch(h, NULL, 0));
 }
 
+static void pay(void *user, const sig_job *job) {
+    (void)user;
+    sig_metadata *rating = NEW(sig_metadata, .confidence = 85);
+    sig_result *receipt = NEW(sig_result, .text = S(sig_job_user(job)), .metadata = rating);
+    FAILS(INVALID_ARGUMENT, sig_job_complete(job, receipt, NULL));
+}
+
+static void a_tool_gets_the_rounds_user_and_keeps_its_result_despite_a_bad_score(host *h) {
+    sig_round *round;
+    char customer[] = "Ada";
+    host_add(h, declare("charge", LIBSIG_EFFECT_EXTERNAL), pay, NULL);
+    OK(sig_context_dispatch(
+        h->context, h->view, CALLS(CALL("charge", "{}")), NEW(sig_round_options, .user = customer), &round, NULL));
+    CHECK_STR(result_at(round, 0).text, "Ada");
+    CHECK(result_at(round, 0).metadata == NULL);
+    sig_round_free(round);
+}
+
 int main(void) {
     void (*tests[])(host *) = {every_kind_of_call_gets_one_result, a_failed_batch_affects_only_its_unanswered_calls,
         a_result_is_copied_whole, no_call_starts_after_a_cancel,
-        a_tool_without_code_is_refused_and_a_round_may_be_empty};
+        a_tool_without_code_is_refused_and_a_round_may_be_empty,
+        a_tool_gets_the_rounds_user_and_keeps_its_result_despite_a_bad_score};
     for (size_t i = 0; i < COUNT(tests); i++) {
         host h;
         host_open(&h, NULL);

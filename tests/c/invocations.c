@@ -1,22 +1,22 @@
 #include "support.h"
 
-static const sig_id NONE;
+static const sig_invocation_id NONE;
 
 static void an_id_is_a_uuid_that_reads_back(void) {
     sig_invocation *call = NEW(sig_invocation, .tool = S("t"));
-    char text[LIBSIG_ID_TEXT_SIZE];
-    sig_id parsed;
+    char text[LIBSIG_INVOCATION_ID_TEXT_SIZE];
+    sig_invocation_id parsed;
     OK(sig_invocation_init(call, NULL));
     CHECK(call->attempt == 1 && call->has_created_ms && same_id(call->parent, NONE));
-    OK(sig_id_format(&call->id, text, NULL));
+    OK(sig_invocation_id_format(&call->id, text, NULL));
     CHECK(strlen(text) == 36 && text[14] == '4');
-    OK(sig_id_parse(S(text), &parsed, NULL));
+    OK(sig_invocation_id_parse(S(text), &parsed, NULL));
     CHECK(same_id(parsed, call->id));
-    FAILS(INVALID_ARGUMENT, sig_id_parse(sig_bytes(text, 8), &parsed, NULL));
+    FAILS(INVALID_ARGUMENT, sig_invocation_id_parse(sig_bytes(text, 8), &parsed, NULL));
 }
 
 static void a_stored_invocation_keeps_its_fields(void) {
-    sig_id id = {{7}};
+    sig_invocation_id id = {{7}};
     sig_invocation *call = NEW(sig_invocation, .id = id, .attempt = 4, .has_created_ms = true);
     uint64_t elapsed_us;
     OK(sig_invocation_init(call, NULL));
@@ -47,14 +47,14 @@ static void retries_and_children_keep_their_lineage(void) {
 }
 
 static void note_id(void *user, const sig_job *job) {
-    *(sig_id *)user = sig_job_invocation(job)->id;
+    *(sig_invocation_id *)user = sig_job_invocation(job)->id;
     CHECK_STR(sig_job_invocation(job)->session_id, "s2");
     OK(sig_job_answer(job, LIBSIG_RESULT_OK, S("done"), NULL));
 }
 
 static void one_id_follows_a_call(void) {
     host h;
-    sig_id seen = NONE;
+    sig_invocation_id seen = NONE;
     host_open(&h, NEW(sig_context_options, .session_id = S("s2")));
     host_add(&h, declare("note", 0), note_id, &seen);
     sig_round *round = dispatch(&h, CALLS(CALL("note", "{}")));

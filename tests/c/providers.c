@@ -44,6 +44,8 @@ static void a_turn_goes_through_each_format(void) {
         sig_result result = result_at(round, 0);
         OK(sig_format_render_results_of(format, calls, &result, 1, S(NULL), &json, NULL));
         CHECK_TEXT(json, EXCHANGES[i].answer);
+        result.text = S("redacted, though its parts are not");
+        FAILS(INVALID_ARGUMENT, sig_format_render_results_of(format, calls, &result, 1, S(NULL), &json, NULL));
         sig_list_free(list);
         OK(sig_format_render_results(format, round, &json, NULL));
         CHECK_TEXT(json, EXCHANGES[i].answer);

@@ -80,6 +80,22 @@ static void a_source_is_replaced_as_a_unit_while_views_keep_the_old_one(void) {
     sig_registry_free(registry);
 }
 
+static void a_source_that_replaces_itself_stays_open(void) {
+    sig_registry *registry = new_registry();
+    probe server = {0};
+    sig_declaration tools[] = {declare("new", 0), declare("new", 0)};
+    sig_source *again = NEW(sig_source, .name = S("source"), .declarations = tools, .declaration_count = 2,
+        .user = &server, .vtable = &ECHO_SOURCE);
+    OK(add_source(registry, "source", "old", "older", &server));
+    FAILS(DUPLICATE, sig_registry_replace_source(registry, again, NULL));
+    again->declaration_count = 1;
+    OK(sig_registry_replace_source(registry, again, NULL));
+    CHECK_EQ(sig_registry_count(registry), 1);
+    CHECK_EQ(server.deinits, 0);
+    sig_registry_free(registry);
+    CHECK_EQ(server.deinits, 1);
+}
+
 // The digits of `order` in base 4 say which handle goes when.
 static void free_in_order(int order) {
     host h;
@@ -123,6 +139,7 @@ int main(void) {
     a_declaration_is_copied_and_read_back();
     a_failed_registration_takes_and_changes_nothing();
     a_source_is_replaced_as_a_unit_while_views_keep_the_old_one();
+    a_source_that_replaces_itself_stays_open();
     handles_are_freed_in_any_order();
     arguments_are_validated_if_the_build_can();
 }

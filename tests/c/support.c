@@ -37,7 +37,7 @@ bool contains(sig_str text, const char *part) {
     return false;
 }
 
-bool same_id(sig_id a, sig_id b) { return memcmp(&a, &b, sizeof a) == 0; }
+bool same_id(sig_invocation_id a, sig_invocation_id b) { return memcmp(&a, &b, sizeof a) == 0; }
 
 int bump(int *counter) { return __atomic_add_fetch(counter, 1, __ATOMIC_SEQ_CST); }
 

@@ -34,7 +34,7 @@ void check_str(const char *file, int line, sig_str actual, sig_str expected);
 void check_names(const char *file, int line, sig_list *list, const char *expected);
 
 bool contains(sig_str text, const char *part);
-bool same_id(sig_id a, sig_id b);
+bool same_id(sig_invocation_id a, sig_invocation_id b);
 
 // What was done with a tool or source. Its callbacks may count from any thread.
 typedef struct {

@@ -93,7 +93,7 @@ static const sig_result *result(void) {
 // ---- The functions --------------------------------------------------------------------------------------------------
 
 static void sweep_signatures_and_invocations(void) {
-    typedef char id_text[LIBSIG_ID_TEXT_SIZE];
+    typedef char id_text[LIBSIG_INVOCATION_ID_TEXT_SIZE];
     SWEEP(sig_signature, TEXT("t"), BYTES("{}"), VALUE(uint64_t));
     SWEEP(sig_signatures, STRICT_CALL, 1, VALUE(uint64_t));
     SWEEP(sig_canonical, BYTES("{}"), HANDLE(text));
@@ -101,8 +101,8 @@ static void sweep_signatures_and_invocations(void) {
     SWEEP(sig_dedup, STRICT_CALL, 1, VALUE(size_t));
     SWEEP(sig_detect_loops, STRICT_CALL, 1, 0, HANDLE(list));
     SWEEP(sig_similarity, STRICT_CALL, STRICT_CALL, VALUE(double));
-    SWEEP(sig_id_format, ONE(sig_id, {{1}}), VALUE(id_text));
-    SWEEP(sig_id_parse, TEXT("00000000-0000-4000-8000-000000000001"), VALUE(sig_id));
+    SWEEP(sig_invocation_id_format, ONE(sig_invocation_id, {{1}}), VALUE(id_text));
+    SWEEP(sig_invocation_id_parse, TEXT("00000000-0000-4000-8000-000000000001"), VALUE(sig_invocation_id));
     SWEEP(sig_invocation_init, INVOCATION);
     SWEEP(sig_invocation_retry, INVOCATION, OUT(sig_invocation));
     SWEEP(sig_invocation_child, INVOCATION, TEXT("t"), BYTES("{}"), OUT(sig_invocation));
@@ -246,7 +246,8 @@ static void functions_without_a_status_take_null(void) {
     ZERO(sig_list_count), ZERO(sig_cancel_is_tripped), ZERO(sig_view_count);
     ZERO(sig_registry_count), ZERO(sig_registry_cached_views);
     ZERO(sig_round_count), ZERO(sig_round_verdict), ZERO(sig_round_ruling_count), ZERO(sig_round_batch_count);
-    ZERO(sig_job_invocation), ZERO(sig_job_index), ZERO(sig_job_is_ordered), ZERO(sig_job_is_cancelled);
+    ZERO(sig_job_invocation), ZERO(sig_job_index), ZERO(sig_job_user);
+    ZERO(sig_job_is_ordered), ZERO(sig_job_is_cancelled);
     EMPTY(sig_text_str), EMPTY(sig_context_session_id), EMPTY(sig_context_task), EMPTY(sig_round_notice);
     FREES(sig_error_free), FREES(sig_text_free), FREES(sig_list_free), FREES(sig_cancel_free), FREES(sig_view_free);
     FREES(sig_registry_free), FREES(sig_context_free), FREES(sig_round_free), FREES(sig_mcp_tools_free);

@@ -27,6 +27,18 @@ fn tools_run_on_the_callers_thread_and_get_the_planned_invocation() {
 }
 
 #[test]
+fn tools_and_their_children_get_the_rounds_user_value() {
+    let registry = Registry::new();
+    registry.register(tool("whose"), |job: &Job| ToolResult::ok(format!("{:?}", job.user::<&str>()))).unwrap();
+    let ask = |job: &Job| job.dispatch_children(&calls(&["whose"])).unwrap().results()[0].clone();
+    registry.register(tool("ask"), ask).unwrap();
+    let options = RoundOptions::default().with_user("Ada");
+    let outcome = Context::default().dispatch(&registry.all(), &calls(&["whose", "ask"]), &options).unwrap();
+    assert_eq!(texts(&outcome), [r#"Some("Ada")"#; 2]);
+    assert_eq!(texts(&dispatch(&registry, &["whose"])), ["None"]);
+}
+
+#[test]
 fn a_source_gets_each_batch_once_and_in_order() {
     let (registry, log) = (Registry::new(), Arc::new(Mutex::new(Vec::new())));
     let seen = Arc::clone(&log);

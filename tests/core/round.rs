@@ -43,12 +43,19 @@ fn a_late_or_misplaced_result_changes_nothing() {
         assert_eq!(kind(round.plan_children(index, &[])), ErrorKind::Answered);
     }
     assert_eq!(kind(round.complete(4, ToolResult::ok(""))), ErrorKind::InvalidArgument);
-    let bad_score = ToolResult::ok("").with_metadata(metadata(|it| it.confidence = Some(2.0)));
-    assert_eq!(kind(round.complete(3, bad_score)), ErrorKind::InvalidArgument);
 
     let before = texts(round.finish());
     assert_eq!(kind(round.complete(3, ToolResult::ok("late"))), ErrorKind::Answered);
     assert_eq!((texts(round.finish()), before[1].as_str()), (before.clone(), "first"));
+}
+
+#[test]
+fn a_bad_score_is_an_error_and_the_call_keeps_its_result() {
+    let round = plan(&Context::default(), &["send"]);
+    let paid = ToolResult::ok("paid").with_metadata(metadata(|it| it.confidence = Some(85.0)));
+    assert_eq!(kind(round.complete(0, paid)), ErrorKind::InvalidArgument);
+    let result = &round.finish().results()[0];
+    assert_eq!((result.status, &*result.text(), &result.metadata), (Status::Ok, "paid", &None));
 }
 
 #[test]

@@ -7,34 +7,34 @@ const Diagnostics = errors.Diagnostics;
 const Error = errors.Error;
 
 /// The id of an invocation: a version 4 UUID.
-pub const Id = struct {
+pub const InvocationId = struct {
     bytes: [16]u8,
 
-    const text_len = c.LIBSIG_ID_TEXT_SIZE - 1;
+    const text_len = c.LIBSIG_INVOCATION_ID_TEXT_SIZE - 1;
 
     /// Reads back what was printed.
-    pub fn parse(text: []const u8, diagnostics: ?*Diagnostics) Error!Id {
-        return .{ .bytes = (try abi.get(c.sig_id, c.sig_id_parse, .{abi.str(text)}, diagnostics)).bytes };
+    pub fn parse(text: []const u8, diagnostics: ?*Diagnostics) Error!InvocationId {
+        return .{ .bytes = (try abi.get(c.sig_invocation_id, c.sig_invocation_id_parse, .{abi.str(text)}, diagnostics)).bytes };
     }
 
     /// The 36 characters of the id.
-    pub fn toString(id: Id) Error![text_len]u8 {
-        var text: [c.LIBSIG_ID_TEXT_SIZE]u8 = undefined;
-        try abi.call(c.sig_id_format, .{ &encodeId(id), &text }, null);
+    pub fn toString(id: InvocationId) Error![text_len]u8 {
+        var text: [c.LIBSIG_INVOCATION_ID_TEXT_SIZE]u8 = undefined;
+        try abi.call(c.sig_invocation_id_format, .{ &encodeId(id), &text }, null);
         return text[0..text_len].*;
     }
 
     /// The first 8 of them.
-    pub fn short(id: Id) Error![8]u8 {
+    pub fn short(id: InvocationId) Error![8]u8 {
         return (try id.toString())[0..8].*;
     }
 
     /// Prints the id, for `{f}`.
-    pub fn format(id: Id, writer: *std.Io.Writer) std.Io.Writer.Error!void {
+    pub fn format(id: InvocationId, writer: *std.Io.Writer) std.Io.Writer.Error!void {
         try writer.writeAll(&(id.toString() catch return error.WriteFailed));
     }
 
-    pub fn eql(id: Id, other: Id) bool {
+    pub fn eql(id: InvocationId, other: InvocationId) bool {
         return std.mem.eql(u8, &id.bytes, &other.bytes);
     }
 };
@@ -42,16 +42,16 @@ pub const Id = struct {
 /// One attempt at one call. Its id follows the call through the plan, the tool, the result and the history.
 /// It is plain data that borrows its strings: set any field to rebuild a stored one.
 pub const Invocation = struct {
-    id: Id,
+    id: InvocationId,
     tool: []const u8,
     args: []const u8,
     session_id: []const u8 = "",
     /// Counts from 1.
     attempt: u32 = 1,
     /// The invocation that made this one as a child call.
-    parent: ?Id = null,
+    parent: ?InvocationId = null,
     /// The attempt before this one.
-    retry_of: ?Id = null,
+    retry_of: ?InvocationId = null,
     /// When it was made, since the Unix epoch.
     created_ms: u64,
 
@@ -120,13 +120,13 @@ pub fn decode(invocation: c.sig_invocation) Invocation {
     };
 }
 
-const no_id: Id = .{ .bytes = @splat(0) };
+const no_id: InvocationId = .{ .bytes = @splat(0) };
 
-fn encodeId(id: Id) c.sig_id {
+fn encodeId(id: InvocationId) c.sig_invocation_id {
     return .{ .bytes = id.bytes };
 }
 
-fn decodeOptionalId(raw: c.sig_id) ?Id {
-    const id: Id = .{ .bytes = raw.bytes };
+fn decodeOptionalId(raw: c.sig_invocation_id) ?InvocationId {
+    const id: InvocationId = .{ .bytes = raw.bytes };
     return if (id.eql(no_id)) null else id;
 }

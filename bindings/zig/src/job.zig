@@ -32,6 +32,11 @@ pub const Job = opaque {
         return c.sig_job_index(raw(job));
     }
 
+    /// The `user` pointer in the options of the call's round.
+    pub fn user(job: *const Job) ?*anyopaque {
+        return c.sig_job_user(raw(job));
+    }
+
     /// Whether the call may change things, so that it must end before the next of its batch starts.
     pub fn isOrdered(job: *const Job) bool {
         return c.sig_job_is_ordered(raw(job));

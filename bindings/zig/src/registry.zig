@@ -78,6 +78,7 @@ pub const Registry = opaque {
     }
 
     /// Replaces the source of that name and its tools in one step. Views already handed out keep the old one.
+    /// To change only the tools, pass the same source again: its `deinit` is still called once.
     pub fn replaceSource(
         registry: *Registry,
         name: []const u8,

@@ -69,6 +69,7 @@ pub const Part = extern struct {
 pub const Result = struct {
     status: Status = .ok,
     /// Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
+    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
     text: []const u8 = "",
     /// The content. Coming out, there is always at least one part.
     parts: []const Part = &.{},

@@ -25,6 +25,8 @@ pub const Round = opaque {
         /// The round's time, since the Unix epoch. With it the round reads no clock, and a call takes the duration
         /// that its result gives, so that replays are exact.
         time_ms: ?u64 = null,
+        /// For the round's tools, which get it from `Job.user`.
+        user: ?*anyopaque = null,
         diagnostics: ?*Diagnostics = null,
     };
 
@@ -91,7 +93,8 @@ pub const Round = opaque {
     }
 
     /// Gives a call its result, which is copied. Calls complete in any order, from any thread, and once: a late
-    /// result is `error.Answered`, and changes nothing.
+    /// result is `error.Answered`, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the
+    /// call keeps its result, without the metadata.
     pub fn complete(round: *Round, index: usize, answer: Result, diagnostics: ?*Diagnostics) Error!void {
         var metadata: c.sig_metadata = undefined;
         try abi.call(c.sig_round_complete, .{ raw(round), index, &tool_result.encode(answer, &metadata) }, diagnostics);
@@ -151,5 +154,6 @@ pub fn encodeOptions(options: Round.Options) c.sig_round_options {
         .cancel = cancels.raw(options.cancel),
         .time_ms = options.time_ms orelse 0,
         .has_time_ms = options.time_ms != null,
+        .user = options.user,
     };
 }

@@ -34,7 +34,7 @@ pub const Completeness = result.Completeness;
 
 const invocation = @import("invocation.zig");
 pub const Invocation = invocation.Invocation;
-pub const Id = invocation.Id;
+pub const InvocationId = invocation.InvocationId;
 
 const compare = @import("signature.zig");
 pub const signature = compare.signature;

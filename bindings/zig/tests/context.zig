@@ -26,7 +26,7 @@ test "an invocation keeps its lineage" {
 
 test "an id prints and parses back" {
     const text = "123e4567-e89b-42d3-a456-426614174000";
-    const id: sig.Id = try .parse(text, null);
+    const id: sig.InvocationId = try .parse(text, null);
     try testing.expectEqual(0x12, id.bytes[0]);
     try testing.expectEqualStrings(text, &try id.toString());
     try testing.expectEqualStrings("123e4567", &try id.short());

@@ -102,6 +102,8 @@ test "a source is replaced and removed as a unit" {
     try host.registry.registerSource("server", &.{ .{ .name = "a" }, .{ .name = "b" } }, &old, null);
     try host.registry.replaceSource("server", &.{.{ .name = "a" }}, &new, null);
     try testing.expectEqual(1, old.deinits);
+    try host.registry.replaceSource("server", &.{.{ .name = "a", .effect = .read }}, &new, null);
+    try testing.expectEqual(0, new.deinits);
     {
         const round = try host.dispatch(&.{ .{ .tool = "a" }, .{ .tool = "b" } }, .{});
         defer round.deinit();

@@ -250,3 +250,20 @@ test "the reads of a wave run at once" {
     defer round.deinit();
     try support.expectStatuses(&.{ .ok, .ok }, round);
 }
+
+test "a tool gets the round's user, and keeps its result despite a bad score" {
+    const pay = struct {
+        fn pay(job: *const sig.Job) !void {
+            const customer: *[3]u8 = @ptrCast(job.user().?);
+            try job.complete(.{ .text = customer, .metadata = .{ .confidence = 85 } }, null);
+        }
+    }.pay;
+    var customer = "Ada".*;
+    const host: Host = try .init(.{});
+    defer host.deinit();
+    try host.registry.register(.{ .name = "pay", .effect = .external }, pay, null);
+    const round = try host.dispatch(&.{.{ .tool = "pay" }}, .{ .user = &customer });
+    defer round.deinit();
+    try support.expectStatuses(&.{.ok}, round);
+    try testing.expectEqualStrings("Ada", (try round.result(0)).text);
+}

@@ -52,7 +52,7 @@ test "diagnostics have the message, offset and index of the last failure" {
     try testing.expectError(error.Limit, sig.canonical(gpa, &@as([200]u8, @splat('[')), &diagnostics));
     try testing.expectEqual(null, diagnostics.index);
 
-    try testing.expectError(error.InvalidArgument, sig.Id.parse("no id", &diagnostics));
+    try testing.expectError(error.InvalidArgument, sig.InvocationId.parse("no id", &diagnostics));
     try testing.expectEqual(null, diagnostics.offset);
 }
 
