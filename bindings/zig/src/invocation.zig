@@ -14,7 +14,8 @@ pub const InvocationId = struct {
 
     /// Reads back what was printed.
     pub fn parse(text: []const u8, diagnostics: ?*Diagnostics) Error!InvocationId {
-        return .{ .bytes = (try abi.get(c.sig_invocation_id, c.sig_invocation_id_parse, .{abi.str(text)}, diagnostics)).bytes };
+        const id = try abi.get(c.sig_invocation_id, c.sig_invocation_id_parse, .{abi.str(text)}, diagnostics);
+        return .{ .bytes = id.bytes };
     }
 
     /// The 36 characters of the id.
