@@ -90,9 +90,9 @@ test "a result comes back whole, and zero is not taken for absent" {
     defer diagnostics.deinit();
     try testing.expectError(
         error.InvalidArgument,
-        round.complete(0, .{ .metadata = .{ .relevance = 2 } }, &diagnostics),
+        round.complete(0, .{ .text = "one", .parts = &.{.text("another")} }, &diagnostics),
     );
-    try support.expectContains(diagnostics.message, "relevance");
+    try support.expectContains(diagnostics.message, "not that of its parts");
     try round.complete(0, .{
         .parts = &.{ .text("above"), .init("\x89PNG\x00", "image/png"), .text("below") },
         .metadata = metadata,
