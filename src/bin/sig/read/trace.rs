@@ -16,7 +16,7 @@ struct Line<R> {
     event: Option<Marker>,
     turn: Option<Text>,
     tool: Option<String>,
-    args: Option<Text>,
+    args: Option<R>,
     result: Option<R>,
     is_error: Option<bool>,
     transient: Option<bool>,
@@ -44,7 +44,7 @@ pub fn not_a_line() -> Fault {
 pub fn read(values: &mut Values<'_>, replays: &mut Replays<'_>, origin: Origin) -> Result<()> {
     let mut trace = Trace { replay: replays.start(origin)?, round: Round::default(), turn: None };
     loop {
-        // Most of a trace's bytes are results that are strings. Those are read in one pass, and all else in two.
+        // Most lines have strings for arguments and result. Those are read in one pass, and all else in two.
         if let Some((line, number)) = values.next_line::<Line<Content>>()? {
             trace.add(line).map_err(|fault| fault.at(number))?;
         } else if let Some((line, number)) = values.next::<Line<Text>>()? {
@@ -85,7 +85,7 @@ impl Trace<'_> {
 fn add_call(round: &mut Round, line: Line<impl Into<Text>>) -> Result<()> {
     let mut call = Call::default();
     call.tool = line.tool.ok_or_else(not_a_line)?.into();
-    call.args = line.args.unwrap_or_default().0.into();
+    call.args = line.args.map(Into::into).unwrap_or_default().0.into();
     call.effect = line.effect;
     let status = match (line.transient, line.is_error) {
         (Some(true), _) => Status::TransientError,
