@@ -116,7 +116,7 @@ func (h *host) ladder(rounds int) (verdicts string) {
 
 func TestGuardOptions(t *testing.T) {
 	h := newHost(t).tool("echo", sig.EffectRead, echo)
-	allOff := each([]string{"repeat", "no_progress"}, func(rule string) sig.Thresholds {
+	repeatRulesOff := each([]string{"repeat", "no_progress"}, func(rule string) sig.Thresholds {
 		return sig.Thresholds{Rule: rule, Warn: sig.Off, Block: sig.Off}
 	})
 	for _, test := range []struct {
@@ -127,7 +127,7 @@ func TestGuardOptions(t *testing.T) {
 		{sig.GuardOptions{StopAfter: 1}, "ppwbss"},
 		{sig.GuardOptions{StopAfter: sig.Off}, "ppwbbb"},
 		{sig.GuardOptions{Exempt: []string{heap("ec*")}}, "pppppp"},
-		{sig.GuardOptions{Thresholds: allOff}, "pppppp"},
+		{sig.GuardOptions{Thresholds: repeatRulesOff}, "pppppp"},
 	} {
 		equal(t, h.with(sig.ContextOptions{Guard: test.guard}).ladder(6), test.want)
 	}

@@ -43,7 +43,7 @@ impl sig_str {
     #[inline(always)]
     pub(super) fn text(&self, name: &str) -> Result<&str> {
         let bytes = self.bytes(name)?;
-        // On a short name, the full check would be a twelfth of a signature's time.
+        // The full check is slow on short text, and every signature has a tool's name to check.
         if bytes.is_ascii() {
             // SAFETY: ASCII is UTF-8.
             return Ok(unsafe { str::from_utf8_unchecked(bytes) });

@@ -83,6 +83,7 @@ impl Round {
         let mut rulings = [self.refusals.clone(), warnings].concat();
         rulings.sort_by_key(|ruling| ruling.call);
         let last_retry = |(index, slot): (usize, &mut Slot)| Some((index, slot.retries.pop()?.1));
+        // Collecting from `into_iter` would reuse these vectors, and pay to shrink them.
         Some(Outcome {
             calls: self.calls.clone(),
             results: answers.iter_mut().map(|answer| std::mem::take(&mut answer.result)).collect(),
