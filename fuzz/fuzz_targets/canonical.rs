@@ -1,7 +1,7 @@
 //! Canonical JSON and its hash against the serde_json reference.
 #![no_main]
 
-#[path = "../../tests/signature_support/reference.rs"]
+#[path = "../../tests/signature/reference.rs"]
 mod reference;
 
 libfuzzer_sys::fuzz_target!(|args: &[u8]| reference::assert_agrees(args));

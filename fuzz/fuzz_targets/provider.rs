@@ -1,7 +1,7 @@
 //! Any bytes as a model's response, an MCP tool list and an MCP result.
 #![no_main]
 
-#[path = "../../tests/provider_support/mod.rs"]
+#[path = "../../tests/provider/support.rs"]
 mod provider_support;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| provider_support::assert_sound(bytes));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{audit, lines};
+use super::support::{audit, lines};
 
 /// A prompt, a call and its result, from each of `count` sub-agents at once, and then a call of the main agent.
 fn interleaved(count: usize, identify: impl Fn(&mut Value, usize, usize)) -> String {

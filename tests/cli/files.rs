@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, audit, counts, lines, looping, progressing};
+use super::support::{Folder, audit, counts, lines, looping, progressing};
 
 fn sample() -> Vec<Value> {
     let call = json!({"tool": "grüß", "args": {"to": ["🌍", 1.5]}, "result": {"said": "héllo"}, "is_error": false});

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{audit, calls_with, counts, lines};
+use super::support::{audit, calls_with, counts, lines};
 
 enum Step {
     User,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, audit, calls_with, lines, looping, progressing};
+use super::support::{Folder, audit, calls_with, lines, looping, progressing};
 
 #[test]
 fn flags_set_the_thresholds() {

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Folder, lines, looping, output, progressing};
+use super::support::{Folder, lines, looping, output, progressing};
 
 const LADDER: [&str; 7] = ["audit", "--warn", "repeat=3", "--block", "repeat=3", "--stop-after", "2"];
 

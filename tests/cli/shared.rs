@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::support::{Folder, counts, lines, progressing};
+use super::support::{Folder, counts, lines, progressing};
 
 fn shared(path: &str) -> String {
     let root = PathBuf::from(std::env::var_os("LIBSIG_SHARED").expect("LIBSIG_SHARED names the shared data"));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, audit, calls_with, counts, lines, looping, progressing};
+use super::support::{Folder, audit, calls_with, counts, lines, looping, progressing};
 
 #[test]
 fn hash_prints_the_signature_of_any_spelling() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{audit, counts, lines, story};
+use super::support::{audit, counts, lines, story};
 
 fn chat_calls(ids: &[&str]) -> Value {
     let call = |(n, id)| json!({"id": id, "function": {"name": format!("tool{n}"), "arguments": "{}"}});

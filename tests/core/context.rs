@@ -3,7 +3,7 @@ use std::time::Duration;
 use sig::Effect::{Poll, Read, Unknown, Write};
 use sig::{Call, Context, ContextOptions, ErrorKind, Invocation, Part, Status, ToolResult};
 
-use crate::support::*;
+use super::support::*;
 
 fn ok() -> ToolResult {
     ToolResult::ok("ok")

@@ -7,7 +7,7 @@ use sig::{
     BatchError, Cancel, Context, Declaration, Effect, Filter, HostRun, Job, Registry, RoundOptions, Status, ToolResult,
 };
 
-use crate::support::*;
+use super::support::*;
 
 fn reading(name: &str) -> Declaration {
     tool(name).with_effect(Effect::Read)

@@ -3,7 +3,7 @@ use std::time::Duration;
 use sig::Effect::Read;
 use sig::{Context, Effectiveness, ErrorKind, HostRun, Registry, Status, ToolResult};
 
-use crate::support::*;
+use super::support::*;
 
 fn row(tool: &str, uses: u64, successes: u64) -> Effectiveness {
     let mut row = Effectiveness::new(tool);

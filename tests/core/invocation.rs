@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use sig::{Context, ErrorKind, Invocation, InvocationId};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn ids_are_distinct_version_4_uuids() {

@@ -2,7 +2,7 @@ use sig::Effect::Read;
 use sig::PatternKind::{ConvergentDiagnosis, LowQualityLoop, RedundantSearch, SequentialRefinement};
 use sig::{Context, PatternKind, Status, ToolResult};
 
-use crate::support::*;
+use super::support::*;
 
 const SUBSTANTIAL: &str =
     "src/cart.rs:41: the total is rounded before the discount is applied\nsrc/cart.rs:58: and again after it";

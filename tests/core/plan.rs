@@ -2,7 +2,7 @@ use sig::{
     Call, Context, Decision, Effect, ErrorKind, Filter, HostRun, Refusal, Registry, Round, RoundOptions, limits,
 };
 
-use crate::support::*;
+use super::support::*;
 
 /// Each decision as its wave, "=" and the call it shares with, or "x".
 fn decisions(round: &Round) -> String {

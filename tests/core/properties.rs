@@ -9,7 +9,7 @@ use sig::{
     ToolResult, View,
 };
 
-use crate::support::*;
+use super::support::*;
 
 const TOOLS: [&str; 11] = [
     "read",

@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use sig::{Context, Declaration, ErrorKind, Filter, HostRun, Job, Registry, RoundOptions, Tool, ToolResult, limits};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn a_declaration_is_kept_byte_for_byte() {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use sig::Status::{Cancelled, OutcomeUnknown, Refused};
 use sig::{Call, Context, ErrorKind, Part, RoundOptions, Status, ToolResult, Verdict};
 
-use crate::support::*;
+use super::support::*;
 
 fn kind<T: std::fmt::Debug>(result: sig::Result<T>) -> ErrorKind {
     result.unwrap_err().kind()

@@ -6,7 +6,7 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 use sig::{Call, Context, Effect, ErrorKind, Invocation, RoundOptions, Status, Threshold, ToolResult, Verdict, limits};
 
-use crate::support::*;
+use super::support::*;
 
 #[derive(Clone, Debug)]
 enum Event {

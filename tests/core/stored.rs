@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sig::{Completeness, Context, Effect, PatternKind, Rule, Status, Threshold, Thresholds};
 
-use crate::support::*;
+use super::support::*;
 
 fn version_1() -> Context {
     Context::restore(include_str!("../data/snapshot-v1.json")).unwrap()

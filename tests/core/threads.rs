@@ -3,7 +3,7 @@ use std::thread;
 
 use sig::{Context, Filter, Registry, RoundOptions, ToolResult};
 
-use crate::support::*;
+use super::support::*;
 
 fn race<T: Send>(threads: usize, run: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let (start, run) = (&Barrier::new(threads), &run);

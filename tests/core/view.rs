@@ -1,6 +1,6 @@
 use sig::{Access, Effect, Filter, HostRun, Mode, Registry, RegistryOptions};
 
-use crate::support::*;
+use super::support::*;
 
 fn registry_of(names: &[&str]) -> Registry {
     let registry = Registry::new();

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use sig::{Status, ToolResult, Verdict};
 
-use crate::agent::{Agent, Step, step};
+use super::agent::{Agent, Step, step};
 
 fn to_step(line: &Value) -> Step {
     let status = match (line["transient"] == true, line["is_error"] == true) {

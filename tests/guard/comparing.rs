@@ -2,7 +2,7 @@
 
 use sig::{Declaration, Part, ToolResult};
 
-use crate::agent::*;
+use super::agent::*;
 
 /// Whether the guard takes `a` and `b` for one call: then going back and forth draws a warning in the third round.
 fn same_call(mut agent: Agent, a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> bool {

@@ -2,7 +2,7 @@
 
 use sig::{Call, Decision, Effect, Refusal, RoundOptions, Rule, Status, ToolResult, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 #[test]
 fn verdicts_climb_from_warn_to_block_to_stop() {

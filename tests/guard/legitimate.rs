@@ -2,7 +2,7 @@
 
 use sig::{Declaration, Effect, ToolResult, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 #[track_caller]
 fn assert_left_alone(steps: impl IntoIterator<Item = Step>) {

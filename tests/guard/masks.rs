@@ -2,7 +2,7 @@
 
 use sig::{ErrorKind, GuardOptions, ToolResult};
 
-use crate::agent::*;
+use super::agent::*;
 
 fn same_result(options: &GuardOptions, a: &str, b: &str) -> bool {
     Agent::with(options.clone()).play([a, b, a].map(|text| shell("make", ToolResult::ok(text)))) == "..w"

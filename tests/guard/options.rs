@@ -3,7 +3,7 @@
 use sig::Threshold::{At, Default as Usual, Off};
 use sig::{GuardOptions, Rule, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 fn from_json(json: &str) -> GuardOptions {
     serde_json::from_str(json).unwrap()

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::Value;
 use sig::{Context, Effect, Ruling, Status, ToolResult, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 const ORDINARY: &[Effect] = &[Effect::Unknown, Effect::Read, Effect::Write];
 const ANY_EFFECT: &[Effect] =

@@ -2,7 +2,7 @@
 
 use sig::{Declaration, Effect, Rule, ToolResult, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 const DENIED: &str = "fatal: could not read from the remote repository: permission denied (publickey)";
 

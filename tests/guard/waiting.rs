@@ -2,7 +2,7 @@
 
 use sig::{Effect, Rule, Status, Threshold, ToolResult, Verdict};
 
-use crate::agent::*;
+use super::agent::*;
 
 fn poll() -> Step {
     step("status", "{}", ToolResult::ok("unchanged")).with(Effect::Poll)

@@ -10,6 +10,7 @@ use bindgen::FieldVisibilityKind;
 use bindgen::callbacks::{FieldInfo, ParseCallbacks};
 
 const HEADER: &str = "include/sig.h";
+const VTABLES: &str = "src/ffi/abi_check/vtables.c";
 
 /// The fields of each struct that bindgen meets, so that no list is kept by hand.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,7 @@ impl ParseCallbacks for Fields {
 /// Writes the committed header as Rust, with a list of its structs, and compiles the C vtables.
 pub fn build() -> super::Result<()> {
     println!("cargo::rerun-if-changed={HEADER}");
+    println!("cargo::rerun-if-changed={VTABLES}");
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let fields = Fields::default();
@@ -37,6 +39,6 @@ pub fn build() -> super::Result<()> {
     // Only the tests name this library, so it stays out of libsig itself.
     println!("cargo::rustc-link-search=native={}", out.display());
     let mut vtables = cc::Build::new();
-    vtables.file("src/ffi/abi_check/vtables.c").include("include").std("c99").warnings_into_errors(true);
+    vtables.file(VTABLES).include("include").std("c99").warnings_into_errors(true);
     Ok(vtables.cargo_metadata(false).try_compile("vtables")?)
 }

@@ -1,23 +1,22 @@
 //! Reading calls from providers' responses.
 
-mod provider_support;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use provider_support::{FORMATS, assert_sound, results_in, view_of};
 use serde_json::value::RawValue;
 use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
 use sig::{Context, Declaration, ErrorKind, Format, limits};
+
+use super::support::{FORMATS, assert_sound, results_in, view_of};
 
 const ARGS: &str = r#"{"z": 1.0, "a": 12345678901234567890123}"#;
 
 /// A response of each format, and the way down to its first call.
 const RESPONSES: [(Format, &str, &[&str]); 5] = [
-    (OpenAiChat, include_str!("data/provider/openai-chat.json"), &["choices", "0", "message", "tool_calls", "0"]),
-    (OpenAiResponses, include_str!("data/provider/openai-responses.json"), &["output", "1"]),
-    (Anthropic, include_str!("data/provider/anthropic.json"), &["content", "1"]),
-    (Gemini, include_str!("data/provider/gemini.json"), &["candidates", "0", "content", "parts", "1"]),
-    (Mcp, include_str!("data/provider/mcp-call.json"), &[]),
+    (OpenAiChat, include_str!("../data/provider/openai-chat.json"), &["choices", "0", "message", "tool_calls", "0"]),
+    (OpenAiResponses, include_str!("../data/provider/openai-responses.json"), &["output", "1"]),
+    (Anthropic, include_str!("../data/provider/anthropic.json"), &["content", "1"]),
+    (Gemini, include_str!("../data/provider/gemini.json"), &["candidates", "0", "content", "parts", "1"]),
+    (Mcp, include_str!("../data/provider/mcp-call.json"), &[]),
 ];
 
 /// The text of a response, and of each thing in it on the way down to its first call, but for lists of alternatives.

@@ -1,11 +1,10 @@
 //! Rendering a finished round.
 
-mod provider_support;
-
-use provider_support::{FORMATS, answer, results_in};
 use serde_json::{Value, json};
 use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
 use sig::{Call, Context, Format, Part, Status, ToolResult};
+
+use super::support::{FORMATS, answer, results_in};
 
 fn rendered(format: Format, call: Call<'_>, result: ToolResult) -> Value {
     results_in(format, &format.render_results(&answer(&Context::default(), &[call], &result))).remove(0)

@@ -1,15 +1,14 @@
 //! What an MCP client reads: tool lists and results.
 
-mod provider_support;
-
-use provider_support::{FORMATS, answer, results_in, view_of};
 use serde_json::{Value, json};
 use sig::{
     Access, Call, Context, Declaration, Effect, ErrorKind, Format, McpOptions, McpTools, Part, RenderOptions, Status,
     ToolResult, parse_mcp_result,
 };
 
-const PAGE: &str = include_str!("data/provider/mcp-list.json");
+use super::support::{FORMATS, answer, results_in, view_of};
+
+const PAGE: &str = include_str!("../data/provider/mcp-list.json");
 
 fn tools(prefix: &str, trust_annotations: bool, access: Option<Access>) -> sig::Result<McpTools> {
     let mut options = McpOptions::default();
@@ -119,7 +118,7 @@ fn what_a_server_renders_a_client_loads() {
 
 #[test]
 fn every_block_of_a_result_becomes_a_part() {
-    let result = parse_mcp_result(include_str!("data/provider/mcp-result.json")).unwrap();
+    let result = parse_mcp_result(include_str!("../data/provider/mcp-result.json")).unwrap();
     let expected = [
         Part::text("one \u{fffd}"),
         Part::new([0, 255], "image/png"),

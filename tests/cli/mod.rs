@@ -1,7 +1,5 @@
 //! The `sig` command, run as a user runs it.
 
-#![cfg(feature = "cli")]
-
 mod agents;
 mod files;
 mod formats;

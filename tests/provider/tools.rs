@@ -1,11 +1,10 @@
 //! Rendering a view's tools.
 
-mod provider_support;
-
-use provider_support::{FORMATS, view_of};
 use serde_json::{Value, json};
 use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
 use sig::{Declaration, Format, RenderOptions, RenderedTools};
+
+use super::support::{FORMATS, view_of};
 
 fn render(format: Format, tools: impl IntoIterator<Item = Declaration>) -> RenderedTools {
     format.render_tools(&view_of(tools), &RenderOptions::default())

@@ -14,7 +14,7 @@ fn shared_vectors() -> PathBuf {
 
 #[test]
 fn the_vectors_pass() {
-    for line in include_str!("data/signatures.jsonl").lines() {
+    for line in include_str!("../data/signatures.jsonl").lines() {
         let vector: Value = serde_json::from_str(line).unwrap();
         let field = |name| vector[name].as_str();
         let (tool, args) = (field("tool").unwrap(), field("args").unwrap());

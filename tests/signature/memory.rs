@@ -1,4 +1,6 @@
 //! What signatures allocate, seen by an allocator that counts for each thread.
+//!
+//! It is the allocator of all the tests, which is harmless: each test has a thread, and so counts, of its own.
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};

@@ -1,5 +1,4 @@
 //! What the tests of the wire formats share with their fuzz target.
-#![allow(dead_code, reason = "each test file uses its own part")]
 
 use serde_json::Value;
 use sig::{Call, Context, Declaration, Format, HostRun, McpOptions, McpTools, Outcome, Registry, ToolResult, View};

@@ -1,13 +1,12 @@
 //! Properties of signatures over generated JSON.
 
-#[path = "signature_support/reference.rs"]
-mod reference;
-
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRng};
 use serde_json::Value;
 use sig::Call;
+
+use super::reference;
 
 const MAX_EXACT: i64 = 1 << 53;
 
