@@ -29,7 +29,7 @@ mod ffi;
 mod glob;
 mod guard;
 mod invocation;
-mod json_text;
+mod json;
 pub mod limits;
 mod provider;
 mod registry;

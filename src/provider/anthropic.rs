@@ -2,11 +2,11 @@
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Answers, Content, IMAGES_AND_PDF, Media, PDF, Piece};
+use super::content::{Content, IMAGES_AND_PDF, Media, OutgoingResults, PDF, Piece};
 use super::openai_chat::content_blocks;
-use super::read::{Json, Object};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
+use crate::json::{Json, Object};
 use crate::{Declaration, Status};
 
 /// What fills 5 MiB as base64.
@@ -56,8 +56,8 @@ impl Wire for Anthropic {
         }
     }
 
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
-        let results = answers.pairs().map(|(call, result)| {
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
+        let results = outgoing.pairs().map(|(call, result)| {
             // An error may hold only text.
             let content = Content::new(result, |media| result.status == Status::Ok && takes(media));
             let is_error = content.is_error;
@@ -68,7 +68,7 @@ impl Wire for Anthropic {
                 "is_error": is_error,
             }
         });
-        let blocks: Vec<_> = results.chain(answers.notice.map(|notice| block(Piece::Text(notice.into())))).collect();
+        let blocks: Vec<_> = results.chain(outgoing.notice.map(|notice| block(Piece::Text(notice.into())))).collect();
         if blocks.is_empty() { blocks } else { vec![object! { "role": "user", "content": blocks }] }
     }
 }

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use super::Format;
-use super::read::{Json, Object, wrong_shape};
+use super::read::{parse_message, reported_error, wrong_shape};
+use crate::json::{Json, Object};
 use crate::limits::{self, MAX_ROUND_CALLS};
 use crate::{Call, Error, Result};
 
-/// More than any format puts round a call.
+/// No format wraps a call in this many objects.
 const MAX_WRAPPERS: usize = 4;
 
 /// What a JSON object is to one format.
@@ -15,7 +16,7 @@ pub(super) enum Shape<'a> {
     Call(Call<'static>),
     /// A response with this list of choices or candidates.
     Alternatives(Json<'a>),
-    /// What stands round this message.
+    /// An object that only wraps this message.
     Wrapper(Json<'a>),
     /// A message or response with this list of blocks, items or parts.
     Blocks(Json<'a>),
@@ -35,7 +36,7 @@ pub(super) fn call(id: Cow<'_, str>, tool: Cow<'_, str>, args: Option<Cow<'_, st
 }
 
 pub(super) fn parse(format: Format, json: &[u8]) -> Result<Vec<Call<'static>>> {
-    let json = Json::parse(json)?;
+    let json = parse_message(json)?;
     let reader = Reader(format);
     match json.array() {
         Some(list) => reader.bare_list(&list),
@@ -51,7 +52,7 @@ impl Reader {
         let object = object.ok_or_else(|| self.found(&json.describe()))?;
         let shape = self.shape(&object);
         // A call to a tool on the provider's side may have failed, which is no fault of the response.
-        if let Some(error) = object.reported_error().filter(|_| !self.is_item(&object, &shape)) {
+        if let Some(error) = reported_error(&object).filter(|_| !self.is_item(&object, &shape)) {
             return Err(self.found(&error));
         }
         match shape? {
@@ -84,7 +85,7 @@ impl Reader {
         Ok(first)
     }
 
-    /// With no message round it, a list shows its format only by its entries.
+    /// With no message around it, a list shows its format only by its entries.
     fn bare_list(&self, list: &[Json<'_>]) -> Result<Vec<Call<'static>>> {
         match (self.blocks(list)?, list.first()) {
             (None, Some(first)) => Err(self.found(&format!("a list that starts with {}", first.describe()))),
@@ -101,7 +102,7 @@ impl Reader {
                 Shape::NoCall => {}
                 // Gemini's parts alone do not say their kind.
                 Shape::Unknown if block.has("type") || self.0 == Format::Gemini && !block.has("error") => continue,
-                Shape::Unknown => return Err(self.found(&block.reported_error().unwrap_or_else(|| json.describe()))),
+                Shape::Unknown => return Err(self.found(&reported_error(&block).unwrap_or_else(|| json.describe()))),
                 Shape::Fragment => return Err(self.found("a stream: put its pieces together first")),
                 _ => return Err(self.found("a list of messages: pass only the model's latest")),
             }

@@ -107,13 +107,13 @@ impl<'a> Content<'a> {
 
 /// What goes back to the model after a round.
 #[derive(Clone, Copy)]
-pub(super) struct Answers<'a> {
+pub(super) struct OutgoingResults<'a> {
     pub(super) calls: &'a [Call<'a>],
     pub(super) results: &'a [ToolResult],
     pub(super) notice: Option<&'a str>,
 }
 
-impl<'a> Answers<'a> {
+impl<'a> OutgoingResults<'a> {
     /// Each call with its result.
     pub(super) fn pairs(self) -> impl Iterator<Item = (&'a Call<'a>, &'a ToolResult)> {
         self.calls.iter().zip(self.results)

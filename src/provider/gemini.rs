@@ -2,10 +2,10 @@
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Answers, Content, Media, PDF};
-use super::read::{Json, Object};
+use super::content::{Content, Media, OutgoingResults, PDF};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
+use crate::json::{Json, Object};
 use crate::{Call, Declaration, ToolResult};
 
 const MEDIA_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", PDF];
@@ -69,10 +69,10 @@ impl Wire for Gemini {
         }
     }
 
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
         // The turn that answers calls holds one part for each and no other, so the notice is a turn of its own.
-        let responses: Vec<_> = answers.pairs().map(|(call, result)| function_response(call, result)).collect();
-        let notice = answers.notice.map(|notice| object! { "text": notice }).into_iter().collect();
+        let responses: Vec<_> = outgoing.pairs().map(|(call, result)| function_response(call, result)).collect();
+        let notice = outgoing.notice.map(|notice| object! { "text": notice }).into_iter().collect();
         let turns = [responses, notice].into_iter().filter(|parts| !parts.is_empty());
         turns.map(|parts| object! { "role": "user", "parts": parts }).collect()
     }

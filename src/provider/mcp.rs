@@ -2,10 +2,10 @@
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Answers, Content, Piece};
-use super::read::Object;
+use super::content::{Content, OutgoingResults, Piece};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
+use crate::json::Object;
 use crate::{Declaration, Effect};
 
 pub(super) struct Mcp;
@@ -53,10 +53,10 @@ impl Wire for Mcp {
         }
     }
 
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
-        let mut contents: Vec<_> = answers.results.iter().map(|result| Content::new(result, |_| true)).collect();
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
+        let mut contents: Vec<_> = outgoing.results.iter().map(|result| Content::new(result, |_| true)).collect();
         // A server can speak to the model only through a result, so the notice is the last one's last block.
-        if let Some((last, notice)) = contents.last_mut().zip(answers.notice) {
+        if let Some((last, notice)) = contents.last_mut().zip(outgoing.notice) {
             last.pieces.push(Piece::Text(notice.into()));
         }
         let result = |Content { is_error, pieces }| {

@@ -3,14 +3,14 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
-use super::read::{Json, Object, wrong_shape};
-use crate::json_text::clip;
+use super::read::{parse_message, reported_error, wrong_shape};
+use crate::json::{Json, Object, clip};
 use crate::{Part, Result, Status, ToolResult};
 
 const EXPECTED: &str = "an MCP tools/call result";
 const JSON: &str = "application/json";
 
-/// Reads a `tools/call` result, or the JSON-RPC response round one.
+/// Reads a `tools/call` result, or the JSON-RPC response that holds one.
 ///
 /// Each block becomes a part: text, decoded media, or its own JSON if it is a link or of an unknown kind.
 /// `structuredContent` is the last part, unless a text repeats it.
@@ -51,12 +51,12 @@ fn is_repeated(structured: Json<'_>, parts: &[Part]) -> bool {
 
 /// The result in a JSON-RPC response, or `json` itself if it is none.
 pub(super) fn unwrap_response<'a>(json: &'a [u8], expected: &str) -> Result<(Json<'a>, Object<'a>)> {
-    let json = Json::parse(json)?;
+    let json = parse_message(json)?;
     let object = json.object().unwrap_or_default();
     if object.has("tools") || object.has("content") {
         return Ok((json, object));
     }
-    match (object.get("result"), object.reported_error()) {
+    match (object.get("result"), reported_error(&object)) {
         (_, Some(error)) => Err(wrong_shape(expected, &error)),
         (Some(result), _) => Ok((result, result.object().unwrap_or_default())),
         (None, _) => Ok((json, object)),

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::read::{Json, Object, wrong_shape};
+use super::read::wrong_shape;
 use super::tools::Rules;
-use crate::json_text::clip;
+use crate::json::{Json, Object, clip};
 use crate::{Access, Declaration, Effect, Error, ErrorKind, Result};
 
 const EXPECTED: &str = "an MCP tools/list result";
@@ -56,7 +56,7 @@ impl McpTools {
         Ok(Self { options, declarations: Vec::new(), originals: HashMap::new() })
     }
 
-    /// Adds the tools of a `tools/list` result, or of the JSON-RPC response round one. A page that fails adds none.
+    /// Adds the tools of a `tools/list` result, or of the JSON-RPC response that holds one. A page that fails adds none.
     ///
     /// Returns the cursor with which to ask for the next page, if there is one. An empty cursor is a cursor.
     pub fn add_page(&mut self, json: impl AsRef<[u8]>) -> Result<Option<String>> {

@@ -19,10 +19,10 @@ pub use mcp_result::parse_mcp_result;
 pub use mcp_tools::{McpOptions, McpTools};
 pub use tools::{Omitted, RenderOptions, RenderedTools};
 
+use crate::json::Object;
 use crate::{Call, Declaration, Error, Outcome, PlannedCall, Result, ToolResult, View};
 use calls::Shape;
-use content::Answers;
-use read::Object;
+use content::OutgoingResults;
 use tools::Rules;
 use write::Value;
 
@@ -83,7 +83,7 @@ impl Format {
     /// then the notice. For MCP it holds one `tools/call` result for each call.
     pub fn render_results(self, outcome: &Outcome) -> String {
         let calls: Vec<_> = outcome.calls().iter().map(as_sent).collect();
-        self.render(Answers { calls: &calls, results: outcome.results(), notice: outcome.notice() })
+        self.render(OutgoingResults { calls: &calls, results: outcome.results(), notice: outcome.notice() })
     }
 
     /// Like [`render_results`](Self::render_results), for results that the host has stored, shortened or redacted.
@@ -93,11 +93,11 @@ impl Format {
         if calls.len() != results.len() {
             return Err(Error::invalid(format!("there are {} results for {} calls", results.len(), calls.len())));
         }
-        Ok(self.render(Answers { calls, results, notice: notice.filter(|notice| !notice.is_empty()) }))
+        Ok(self.render(OutgoingResults { calls, results, notice: notice.filter(|notice| !notice.is_empty()) }))
     }
 
-    fn render(self, answers: Answers<'_>) -> String {
-        Value::Array(self.wire().results(answers)).into_json()
+    fn render(self, outgoing: OutgoingResults<'_>) -> String {
+        Value::Array(self.wire().results(outgoing)).into_json()
     }
 
     fn wire(self) -> &'static dyn Wire {
@@ -147,5 +147,5 @@ trait Wire {
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a>;
 
     /// The messages that answer a round.
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>>;
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>>;
 }

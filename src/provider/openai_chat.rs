@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Answers, Content};
-use super::read::{Json, Object};
+use super::content::{Content, OutgoingResults};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
+use crate::json::{Json, Object};
 use crate::{Call, Declaration};
 
 /// What both of OpenAI's APIs ask of tools.
@@ -64,12 +64,12 @@ impl Wire for OpenAiChat {
         }
     }
 
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
-        let results = answers.pairs().map(|(call, result)| {
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
+        let results = outgoing.pairs().map(|(call, result)| {
             let text = Content::new(result, |_| false).with_error_in_words().text();
             object! { "role": "tool", "tool_call_id": &*call.id, "content": text }
         });
-        results.chain(notice(answers)).collect()
+        results.chain(notice(outgoing)).collect()
     }
 }
 
@@ -79,8 +79,8 @@ pub(super) fn content_blocks<'a>(message: &Object<'a>) -> Shape<'a> {
 }
 
 /// The notice quotes the model and its tools, so it does not get the authority of a developer message.
-pub(super) fn notice(answers: Answers<'_>) -> Option<Value<'_>> {
-    answers.notice.map(|notice| object! { "role": "user", "content": notice })
+pub(super) fn notice(outgoing: OutgoingResults<'_>) -> Option<Value<'_>> {
+    outgoing.notice.map(|notice| object! { "role": "user", "content": notice })
 }
 
 /// The argument text of a function call. Some servers send the object itself in place of a string.

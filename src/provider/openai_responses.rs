@@ -2,11 +2,11 @@
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Answers, Content, IMAGES_AND_PDF, PDF, Piece};
+use super::content::{Content, IMAGES_AND_PDF, OutgoingResults, PDF, Piece};
 use super::openai_chat::{RULES, arguments, notice};
-use super::read::{Json, Object};
 use super::tools::Rules;
 use super::write::{Value, filled, object};
+use crate::json::{Json, Object};
 use crate::{Call, Declaration};
 
 pub(super) struct OpenAiResponses;
@@ -46,8 +46,8 @@ impl Wire for OpenAiResponses {
         }
     }
 
-    fn results<'a>(&self, answers: Answers<'a>) -> Vec<Value<'a>> {
-        let results = answers.pairs().map(|(call, result)| {
+    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
+        let results = outgoing.pairs().map(|(call, result)| {
             let content = Content::new(result, |media| media.is_one_of(&IMAGES_AND_PDF)).with_error_in_words();
             object! {
                 "type": if call.custom { "custom_tool_call_output" } else { "function_call_output" },
@@ -55,7 +55,7 @@ impl Wire for OpenAiResponses {
                 "output": content.into_string_or_blocks(block),
             }
         });
-        results.chain(notice(answers)).collect()
+        results.chain(notice(outgoing)).collect()
     }
 }
 

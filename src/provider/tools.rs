@@ -1,9 +1,9 @@
 //! Rendering a view's tools, less those that a provider would reject.
 
 use super::Format;
-use super::read::{Json, Object};
+use super::read::parse_message;
 use super::write::Value;
-use crate::json_text::clip;
+use crate::json::{Json, Object, clip};
 use crate::{Declaration, View};
 
 const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;
@@ -108,7 +108,7 @@ impl Rules {
         if matches!(schema.trim(), "" | "true") {
             return Ok(ANY_OBJECT.into());
         }
-        let schema = Json::parse(schema.as_bytes()).map_err(|_| not_for_objects())?;
+        let schema = parse_message(schema.as_bytes()).map_err(|_| not_for_objects())?;
         let root = schema.object().ok_or_else(not_for_objects)?;
         if let Some(keyword) = self.refused_at_root.iter().find(|keyword| root.mentions(keyword)) {
             return Err(format!("no {keyword:?} at the root of a schema"));
@@ -140,7 +140,7 @@ impl Rules {
 /// `schema` with `"items": {}`, which allows any item, in each array's schema that has none.
 fn with_items(schema: &str) -> String {
     let mut ends = Vec::new();
-    let mut pending: Vec<_> = Json::parse(schema.as_bytes()).map(|root| (root, 0)).into_iter().collect();
+    let mut pending: Vec<_> = parse_message(schema.as_bytes()).map(|root| (root, 0)).into_iter().collect();
     while let Some((json, depth)) = pending.pop() {
         let Some(object) = json.object().filter(|_| depth < MAX_MENDED_DEPTH) else { continue };
         if object.get("type").is_some_and(|kinds| kinds.raw().contains(r#""array""#)) && !object.mentions("items") {

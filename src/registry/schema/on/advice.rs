@@ -4,7 +4,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
-use crate::json_text::clip;
+use crate::json::clip;
 
 const MAX_LINES: usize = 8;
 

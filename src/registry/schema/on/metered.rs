@@ -12,7 +12,7 @@ use jsonschema::json::{self, NodeIdentity, SerdeJson};
 use serde_json::{Map, Number, Value};
 
 use super::survey::Survey;
-use crate::json_text::clip;
+use crate::json::clip;
 use crate::limits::MAX_VALIDATION_STEPS;
 
 /// An error takes time and memory beside what it copies from the schema.

@@ -7,7 +7,7 @@ mod survey;
 use jsonschema::PatternOptions;
 use serde_json::Value;
 
-use crate::json_text::{clip, replace_lone_surrogates, string_tracker};
+use crate::json::{clip, replace_lone_surrogates, string_tracker};
 use crate::limits::MAX_VALIDATED_VALUES;
 use crate::{Error, Result};
 use metered::{Meter, Metered};

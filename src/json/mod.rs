@@ -1,0 +1,9 @@
+//! JSON that stays the text that it came as: a lazy reader, and a few passes over the text.
+
+mod text;
+mod value;
+
+pub(crate) use text::clip;
+#[cfg(feature = "schema")]
+pub(crate) use text::{replace_lone_surrogates, string_tracker};
+pub(crate) use value::{Json, Object};
