@@ -39,6 +39,8 @@ mod signature;
 mod simd;
 mod sync;
 mod time;
+#[cfg(feature = "transcript")]
+pub mod transcript;
 
 pub use call::{Call, Effect};
 pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, Record, Tuning};

@@ -56,7 +56,7 @@ impl McpTools {
         Ok(Self { options, declarations: Vec::new(), originals: HashMap::new() })
     }
 
-    /// Adds the tools of a `tools/list` result, or of the JSON-RPC response that holds one. A page that fails adds none.
+    /// Adds the tools of a `tools/list` result, or of a JSON-RPC response that holds one. A page that fails adds none.
     ///
     /// Returns the cursor with which to ask for the next page, if there is one. An empty cursor is a cursor.
     pub fn add_page(&mut self, json: impl AsRef<[u8]>) -> Result<Option<String>> {

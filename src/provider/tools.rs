@@ -3,7 +3,7 @@
 use super::Format;
 use super::read::parse_message;
 use super::write::Value;
-use crate::json::{Json, Object, clip};
+use crate::json::{Object, clip};
 use crate::{Declaration, View};
 
 const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;

@@ -1,6 +1,7 @@
 //! The `sig` command, run as a user runs it.
 
 mod agents;
+mod events;
 mod files;
 mod formats;
 mod options;

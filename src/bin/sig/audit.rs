@@ -1,4 +1,4 @@
-//! `sig audit`: files in parallel, output in order.
+//! `sig audit`. It works on files in parallel, and prints their findings in order.
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -7,17 +7,18 @@ use std::path::Path;
 use anyhow::{Context as _, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use sig::transcript::{self, ReadOptions};
 
+use crate::console::{EXIT_ERROR, EXIT_REFUSED, complain, fault_in, unless_closed, warn};
 use crate::inputs::{self, Input, STANDARD_INPUT};
 use crate::options::Audit;
 use crate::replay::{Replays, Settings};
 use crate::report::{self, Summary};
 use crate::run::Run;
-use crate::{EXIT_ERROR, EXIT_REFUSED, complain, read, unless_closed, warn};
 
 const TERMINAL_RUNS: usize = 5;
 const PAGE_RUNS: usize = 100;
-/// Files whose findings are held at once, until all before them are printed.
+/// How many files are audited before their findings are printed, in order.
 const BATCH_FILES: usize = 128;
 
 pub fn run(options: &Audit) -> anyhow::Result<u8> {
@@ -28,7 +29,7 @@ pub fn run(options: &Audit) -> anyhow::Result<u8> {
     let room = if page.is_some() { page_runs } else { terminal_runs };
 
     let progress = progress_bar(&inputs);
-    let auditor = Auditor { options, settings, progress, room };
+    let auditor = Auditor { options, read_options: options.read_options(), settings, progress, room };
     let summary = auditor.audit_all(&inputs);
     auditor.progress.finish_and_clear();
     let summary = summary?;
@@ -44,7 +45,7 @@ pub fn run(options: &Audit) -> anyhow::Result<u8> {
     }
     Ok(match () {
         () if !summary.errors.is_empty() => EXIT_ERROR,
-        () if summary.tally.refused > 0 => EXIT_REFUSED,
+        () if summary.counts.refused > 0 => EXIT_REFUSED,
         () => 0,
     })
 }
@@ -79,6 +80,7 @@ fn progress_bar(inputs: &[Input]) -> ProgressBar {
 
 struct Auditor<'a> {
     options: &'a Audit,
+    read_options: ReadOptions,
     settings: Settings,
     progress: ProgressBar,
     /// How many of the worst runs the reports show.
@@ -95,8 +97,8 @@ struct Findings {
 
 impl Auditor<'_> {
     fn audit_all(&self, inputs: &[Input]) -> anyhow::Result<Summary> {
-        let jobs = self.options.jobs.map_or(0, |jobs| jobs.get().min(BATCH_FILES));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().build()?;
+        let threads = self.options.threads.map_or(0, |threads| threads.get().min(BATCH_FILES));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build()?;
         let mut summary = Summary::new(self.room);
         for batch in inputs.chunks(BATCH_FILES) {
             let found: Vec<_> = pool.install(|| batch.par_iter().with_max_len(1).map(|it| self.audit(it)).collect());
@@ -107,17 +109,17 @@ impl Auditor<'_> {
 
     fn audit(&self, input: &Input) -> Findings {
         let file = input.path.to_string_lossy();
-        let (mut summary, mut unprinted, mut warnings) = (Summary::new(self.room), Vec::new(), Vec::new());
+        let (mut summary, mut unprinted) = (Summary::new(self.room), Vec::new());
         let mut finished = |run: Run| {
             summary.count(&run);
             if self.options.json { unprinted.push(run) } else { summary.rank(run) }
         };
-        let outcome = input.open().and_then(|source| {
-            let mut replays = Replays::new(&self.settings, &file, &mut finished);
-            let reading = read::Reading { format: self.options.format, at: self.options.at.as_ref() };
-            reading.read(self.progress.wrap_read(source), &mut replays, &mut |it| warnings.push(it.in_file(&file)))
-        });
-        summary.errors.extend(outcome.err().map(|fault| fault.in_file(&file)));
+        let mut replays = Replays::new(&self.settings, &file, &mut finished);
+        let outcome = input
+            .open()
+            .and_then(|source| transcript::read(self.progress.wrap_read(source), &self.read_options, &mut replays));
+        let warnings = replays.into_warnings().iter().map(|warning| fault_in(&file, warning)).collect();
+        summary.errors.extend(outcome.err().map(|fault| fault_in(&file, &fault)));
         unprinted.sort_by_key(|run| run.number);
         Findings { summary, unprinted, warnings }
     }

@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use sig::transcript::Fault;
 use walkdir::{DirEntry, WalkDir};
-
-use crate::fault::{Fault, Result};
 
 pub const STANDARD_INPUT: &str = "-";
 const LOG_EXTENSIONS: [&str; 4] = ["json", "jsonl", "ndjson", "traj"];
@@ -28,7 +27,7 @@ impl Input {
         Self { path: path.to_owned(), bytes: 0, problem: Some(problem) }
     }
 
-    pub fn open(&self) -> Result<Box<dyn Read>> {
+    pub fn open(&self) -> Result<Box<dyn Read>, Fault> {
         match &self.problem {
             Some(problem) => Err(Fault::new(problem)),
             None if self.path == Path::new(STANDARD_INPUT) => Ok(Box::new(io::stdin().lock())),
@@ -47,7 +46,7 @@ pub fn expand(path: &Path) -> Vec<Input> {
     let inputs: Vec<_> = entries
         .filter_map(|entry| match entry {
             Ok(entry) => is_log(&entry).then(|| Input::file(entry.into_path())),
-            // A link back to a folder above holds nothing new, so it has no I/O error.
+            // An error that is not about I/O is a link back to a folder above. That holds nothing new, and is skipped.
             Err(error) => Some(Input::unreadable(error.path().unwrap_or(path), error.io_error()?.to_string())),
         })
         .collect();

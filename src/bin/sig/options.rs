@@ -6,12 +6,14 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use serde_json::Value;
+use sig::transcript::for_command::{decoded, line_breaks, parse_json};
+use sig::transcript::{Fault, LogFormat, Pointer, ReadOptions};
 use sig::{Context, GuardOptions, Rule, Threshold};
 
-use crate::fault::{Fault, Result};
-use crate::read::{self, LogFormat, Pointer};
+use crate::console::fault_in;
 use crate::replay::Settings;
 use crate::run::Keep;
 
@@ -40,17 +42,17 @@ pub struct Audit {
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The logs' format [default: recognised in each file]
-    #[arg(long)]
-    pub format: Option<LogFormat>,
+    #[arg(long, value_parser = log_format())]
+    format: Option<LogFormat>,
     /// Where the message list is, such as /traj; each top-level value is then a run
     #[arg(long, value_name = "JSON-POINTER")]
-    pub at: Option<Pointer>,
+    at: Option<Pointer>,
     /// An MCP tools/list result, whose annotations give the tools' effects; may be repeated
     #[arg(long, value_name = "FILE")]
     tools: Vec<PathBuf>,
     /// How many files to work on at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    #[arg(long = "jobs", short = 'j', value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
 
     /// Print a line of JSON for each run, in place of the report
     #[arg(long, help_heading = "Report")]
@@ -63,12 +65,12 @@ pub struct Audit {
     pub top: Option<usize>,
 
     #[command(flatten)]
-    guard: Guard,
+    guard: GuardFlags,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Guard")]
-struct Guard {
+struct GuardFlags {
     /// The guard's options, as TOML or, if the name ends in .json, as JSON; flags override it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -104,6 +106,12 @@ fn after_help() -> String {
     )
 }
 
+fn log_format() -> impl TypedValueParser<Value = LogFormat> {
+    let formats = || LogFormat::ALL.iter().copied();
+    PossibleValuesParser::new(formats().map(LogFormat::name))
+        .map(move |name| formats().find(|format| format.name() == name).expect("only a format's name gets here"))
+}
+
 fn threshold(text: &str) -> serde_json::Result<Threshold> {
     serde_json::from_value(text.parse::<u64>().map_or_else(|_| Value::from(text), Value::from))
 }
@@ -114,25 +122,32 @@ fn rule_threshold(text: &str) -> anyhow::Result<(Rule, Threshold)> {
 }
 
 impl Audit {
+    pub fn read_options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.format = self.format;
+        options.at.clone_from(&self.at);
+        options
+    }
+
     pub fn settings(&self) -> anyhow::Result<Settings> {
         let keep = Keep { verdicts: self.json, details: self.html.is_some() };
         let mut settings = Settings { keep, ..Settings::default() };
         settings.context.guard = self.guard.options()?;
         // The guard keeps evidence of its own, and no report shows the history or the patterns.
         settings.context.tuning.history_size = 1;
-        // Bad options are one error now, not one for each file.
+        // Checking the options here gives one error, and not one for each file.
         Context::new(settings.context.clone())?;
         for path in &self.tools {
-            settings.tools.load(path).map_err(|fault| anyhow::anyhow!(fault.in_file(path.display())))?;
+            settings.tools.load(path).map_err(|fault| anyhow::anyhow!(fault_in(path.display(), &fault)))?;
         }
         Ok(settings)
     }
 }
 
-impl Guard {
+impl GuardFlags {
     fn options(&self) -> anyhow::Result<GuardOptions> {
         let mut options = match &self.config {
-            Some(path) => load_config(path).map_err(|fault| anyhow::anyhow!(fault.in_file(path.display())))?,
+            Some(path) => load_config(path).map_err(|fault| anyhow::anyhow!(fault_in(path.display(), &fault)))?,
             None => GuardOptions::default(),
         };
         for &(rule, count) in &self.warn {
@@ -150,17 +165,16 @@ impl Guard {
     }
 }
 
-fn load_config(path: &Path) -> Result<GuardOptions> {
+fn load_config(path: &Path) -> Result<GuardOptions, Fault> {
     let mut text = String::new();
-    if read::decoded(File::open(path)?).take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_CONFIG_BYTES
-    {
+    if decoded(File::open(path)?).take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_CONFIG_BYTES {
         return Err(Fault::new(format!("the file is over the limit of {} MiB", MAX_CONFIG_BYTES >> 20)));
     }
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return serde_json::from_str(&text).map_err(|error| Fault::json(&error, text.as_bytes()));
+        return parse_json(&text);
     }
     toml::from_str(&text).map_err(|error| {
         let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-        Fault::new(error.message()).at(1 + read::line_breaks(before))
+        Fault::new(error.message()).at(1 + line_breaks(before))
     })
 }

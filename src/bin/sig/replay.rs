@@ -1,9 +1,10 @@
 //! Takes a logged run through the rounds and the guard that a host would use.
 
+use std::collections::BTreeMap;
+
+use sig::transcript::{Event, Fault, Listener, Origin, Response};
 use sig::{Context, ContextOptions, Decision, Refusal, RoundOptions, Status, ToolResult, Verdict};
 
-use crate::event::{Event, Origin, Round};
-use crate::fault::Result;
 use crate::run::{Keep, Recorder, Run, Step};
 use crate::tools::Tools;
 
@@ -15,32 +16,49 @@ pub struct Settings {
     pub keep: Keep,
 }
 
-/// Starts the replays of one file, and hands on those that finish.
+/// Replays the runs of one file, and hands each on when it ends.
 pub struct Replays<'a> {
     settings: &'a Settings,
     file: &'a str,
-    started: usize,
+    /// The runs that have started and not ended, by their numbers.
+    open: BTreeMap<usize, Box<Replay<'a>>>,
     finished: &'a mut dyn FnMut(Run),
+    warnings: Vec<Fault>,
 }
 
 impl<'a> Replays<'a> {
     pub fn new(settings: &'a Settings, file: &'a str, finished: &'a mut dyn FnMut(Run)) -> Self {
-        Self { settings, file, started: 0, finished }
+        Self { settings, file, open: BTreeMap::new(), finished, warnings: Vec::new() }
     }
 
-    pub fn start(&mut self, origin: Origin) -> Result<Replay<'a>> {
-        let recorder = Recorder::new(self.file, self.started, origin, self.settings.keep);
-        self.started += 1;
+    pub fn into_warnings(self) -> Vec<Fault> {
+        self.warnings
+    }
+
+    fn start(&self, run: usize, origin: Origin) -> Result<Replay<'a>, Fault> {
+        let recorder = Recorder::new(self.file, run, origin, self.settings.keep);
         let context = Context::new(self.settings.context.clone())?;
         Ok(Replay { context, tools: &self.settings.tools, recorder, epoch_ms: None, time_ms: 0, stopped: false })
     }
+}
 
-    pub fn finish(&mut self, replay: Replay<'_>) {
-        (self.finished)(replay.recorder.finish());
+impl Listener for Replays<'_> {
+    fn event(&mut self, run: usize, event: Event) -> Result<(), Fault> {
+        const STARTED: &str = "a run's first event is its start";
+        match event {
+            Event::Start(origin) => drop(self.open.insert(run, Box::new(self.start(run, origin)?))),
+            Event::End => (self.finished)(self.open.remove(&run).expect(STARTED).recorder.finish()),
+            event => self.open.get_mut(&run).expect(STARTED).play(event)?,
+        }
+        Ok(())
+    }
+
+    fn warning(&mut self, warning: Fault) {
+        self.warnings.push(warning);
     }
 }
 
-pub struct Replay<'a> {
+struct Replay<'a> {
     context: Context,
     tools: &'a Tools,
     recorder: Recorder,
@@ -51,11 +69,10 @@ pub struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    pub fn play(&mut self, event: Event) -> Result<()> {
+    fn play(&mut self, event: Event) -> Result<(), Fault> {
         match event {
-            Event::Round(round) if round.calls.is_empty() => {}
-            Event::Round(round) => return self.play_round(round),
-            Event::User => {
+            Event::Response(response) => return self.play_response(response),
+            Event::UserMessage => {
                 self.context.note_user_message();
                 self.recorder.user_message();
                 self.stopped = false;
@@ -64,11 +81,12 @@ impl Replay<'_> {
                 self.context.note_compaction();
                 self.recorder.compaction();
             }
+            _ => {}
         }
         Ok(())
     }
 
-    fn play_round(&mut self, Round { time_ms, calls, results }: Round) -> Result<()> {
+    fn play_response(&mut self, Response { time_ms, calls, results, .. }: Response) -> Result<(), Fault> {
         if let Some(time_ms) = time_ms {
             self.time_ms = time_ms.saturating_sub(*self.epoch_ms.get_or_insert(time_ms));
         }

@@ -4,35 +4,25 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::path::Path;
 
-use serde_json::value::RawValue;
+use sig::transcript::Fault;
+use sig::transcript::for_command::for_each_value;
 use sig::{Call, Declaration, HostRun, McpOptions, McpTools, Registry, View};
-
-use crate::fault::{Fault, Result};
-use crate::read::{self, Values};
 
 #[derive(Default)]
 pub struct Tools(HashMap<String, Declaration>);
 
 impl Tools {
     /// Adds the pages of `tools/list` in a file. The user chose it, so its annotations are trusted.
-    pub fn load(&mut self, path: &Path) -> Result<()> {
+    pub fn load(&mut self, path: &Path) -> Result<(), Fault> {
         let mut options = McpOptions::default();
         options.trust_annotations = true;
         let mut listed = McpTools::new(options)?;
-        let mut pages = Values::new(read::decoded(File::open(path)?), true);
-        while pages.has_more()? {
-            while let Some((page, line)) = pages.next::<Box<RawValue>>()? {
-                listed.add_page(page.get()).map_err(|error| Fault::from(error).at(line))?;
-            }
-        }
-        if let Some(line) = pages.cut_line() {
-            return Err(Fault::new("the last line is cut off").at(line));
-        }
+        for_each_value(File::open(path)?, |page| Ok(listed.add_page(page).map(drop)?))?;
         if listed.declarations().is_empty() {
             return Err(Fault::new("the file lists no tool"));
         }
         for tool in listed.declarations() {
-            // Without its schema: a log may be older than the list, and its calls did run.
+            // The schema is left out, because a log may be older than the list, and its calls did run.
             let mut declared = Declaration::default().with_effect(tool.effect);
             declared.idempotent = tool.idempotent;
             self.0.insert(tool.name.clone(), declared);

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 
 use askama::Template;
 use serde_json::value::RawValue;
+use sig::transcript::for_command::text_of;
 
 use super::{Summary, caption, counted, grouped, mark, title};
 use crate::printable::{line, lines};
-use crate::read::text::Text;
 use crate::run::{Mark, Run};
 
 #[derive(Template)]
@@ -24,9 +24,8 @@ pub fn write(out: &mut impl Write, summary: &Summary, top: usize) -> io::Result<
 
 /// An object's members by name, with strings unescaped so that code reads as code. Other text has no name.
 fn arguments(args: &str) -> Vec<(String, String)> {
-    let unescaped = |value: &RawValue| serde_json::from_str(value.get()).map(Text::into_string).unwrap_or_default();
     match serde_json::from_str::<BTreeMap<String, &RawValue>>(args) {
-        Ok(members) if !members.is_empty() => members.into_iter().map(|(name, it)| (name, unescaped(it))).collect(),
+        Ok(members) if !members.is_empty() => members.into_iter().map(|(name, it)| (name, text_of(it))).collect(),
         _ => vec![(String::new(), args.to_owned())],
     }
 }

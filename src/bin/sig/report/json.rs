@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use serde::Serialize;
 
 use crate::printable;
-use crate::run::{Run, Tally};
+use crate::run::{Counts, Run};
 
 #[derive(Serialize)]
 struct Head<'a> {
@@ -15,12 +15,12 @@ struct Head<'a> {
     agent: Option<&'a str>,
     format: &'a str,
     #[serde(flatten)]
-    tally: Tally,
+    counts: Counts,
 }
 
 pub fn write(out: &mut impl Write, run: &mut Run) -> io::Result<()> {
-    let (agent, format) = (run.origin.agent.as_deref(), run.origin.format);
-    let head = printable::json(&Head { file: &run.file, run: run.number, agent, format, tally: run.tally });
+    let (agent, format) = (run.origin.agent.as_deref(), run.origin.format.name());
+    let head = printable::json(&Head { file: &run.file, run: run.number, agent, format, counts: run.counts });
     write!(out, r#"{},"verdicts":["#, head.trim_end_matches('}'))?;
     if let Some(spool) = run.verdicts.take() {
         let mut verdicts = spool.into_inner()?;

@@ -8,12 +8,12 @@ use std::cmp::Reverse;
 
 use sig::Verdict;
 
-use crate::run::{Mark, Run, Tally};
+use crate::run::{Counts, Mark, Run};
 
 /// The totals of any number of runs, and the worst few.
 #[derive(Default)]
 pub struct Summary {
-    pub tally: Tally,
+    pub counts: Counts,
     pub runs: usize,
     pub looping_runs: usize,
     pub refusing_runs: usize,
@@ -38,21 +38,21 @@ impl Summary {
     }
 
     pub fn count(&mut self, run: &Run) {
-        self.tally += run.tally;
+        self.counts += run.counts;
         self.runs += 1;
-        self.looping_runs += usize::from(run.tally.loops > 0);
-        self.refusing_runs += usize::from(run.tally.refused > 0);
+        self.looping_runs += usize::from(run.counts.loops > 0);
+        self.refusing_runs += usize::from(run.counts.refused > 0);
     }
 
     /// Keeps `run` if it is among the worst. Of equals, the earlier comes first.
     pub fn rank(&mut self, run: Run) {
-        let badness = |Run { tally, .. }: &Run| Reverse((tally.refused, tally.warned, tally.duplicates));
+        let badness = |Run { counts, .. }: &Run| Reverse((counts.refused, counts.warned, counts.duplicates));
         self.worst.insert(self.worst.partition_point(|kept| badness(kept) <= badness(&run)), run);
         self.worst.truncate(self.room);
     }
 
     pub fn merge(&mut self, other: Self) {
-        self.tally += other.tally;
+        self.counts += other.counts;
         self.runs += other.runs;
         self.looping_runs += other.looping_runs;
         self.refusing_runs += other.refusing_runs;
@@ -61,7 +61,7 @@ impl Summary {
     }
 
     pub fn figures(&self) -> [Figure; 4] {
-        let Tally { calls, duplicates, loops, refused, .. } = self.tally;
+        let Counts { calls, duplicates, loops, refused, .. } = self.counts;
         let figure = |mark, count, one, many, remark| Figure {
             mark,
             count: grouped(count),
@@ -91,7 +91,7 @@ pub fn title(run: &Run) -> String {
 
 /// A run's counts, in words.
 pub fn caption(run: &Run) -> String {
-    let Tally { calls, duplicates, loops, refused, .. } = run.tally;
+    let Counts { calls, duplicates, loops, refused, .. } = run.counts;
     let mut caption = counted(calls, "call");
     if duplicates > 0 {
         caption += &format!(", {}", counted(duplicates, "duplicate"));

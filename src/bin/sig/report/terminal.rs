@@ -26,7 +26,7 @@ pub fn write(out: &mut impl Write, summary: &Summary, top: usize) -> io::Result<
     }
 
     // Among many runs, those without a loop are not worth the space.
-    let is_worth_showing = |run: &&Run| run.tally.loops > 0 || (summary.runs == 1 && run.tally.calls > 0);
+    let is_worth_showing = |run: &&Run| run.counts.loops > 0 || (summary.runs == 1 && run.counts.calls > 0);
     let shown: Vec<_> = summary.worst.iter().filter(is_worth_showing).take(top).collect();
     for run in &shown {
         writeln!(out)?;
@@ -44,7 +44,7 @@ pub fn write(out: &mut impl Write, summary: &Summary, top: usize) -> io::Result<
         let (shown, all) = (shown.len(), counted(summary.looping_runs, "run"));
         writeln!(out, "These are the worst {shown} of {all} with a loop. For more: --top N, --html FILE.")?;
     }
-    if summary.tally.results * 2 < summary.tally.calls {
+    if summary.counts.results * 2 < summary.counts.calls {
         writeln!(out, "Most calls have no recorded result, and the guard cannot judge those.")?;
     }
     if !summary.errors.is_empty() {
@@ -65,7 +65,7 @@ fn write_run(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> {
 
 fn write_strip(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> {
     let timeline = &run.timeline;
-    let digits = run.tally.calls.to_string().len();
+    let digits = run.counts.calls.to_string().len();
     let per_row = (width.saturating_sub(digits + 4) / 10).max(1) * 10;
     let rows: Vec<&[Cell]> = timeline.cells.chunks(per_row).collect();
     let focus_row = (timeline.focus - timeline.start) / per_row;
@@ -82,8 +82,8 @@ fn write_strip(out: &mut impl Write, run: &Run, width: usize) -> io::Result<()> 
         writeln!(out, "  {gutter}{marks}")?;
         index += row.len();
     }
-    if index < run.tally.calls {
-        writeln!(out, "  {DIM}… {} after{DIM:#}", counted(run.tally.calls - index, "call"))?;
+    if index < run.counts.calls {
+        writeln!(out, "  {DIM}… {} after{DIM:#}", counted(run.counts.calls - index, "call"))?;
     }
     Ok(())
 }

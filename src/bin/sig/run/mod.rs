@@ -1,23 +1,24 @@
 //! What is kept of a replayed run. None of it grows in memory with the run's length.
 
+mod step;
 mod timeline;
 
 use std::hash::BuildHasher;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::ops::AddAssign;
 use std::sync::Arc;
 
 use hashbrown::DefaultHashBuilder;
+use lru::LruCache;
 use serde::Serialize;
-use sig::{Call, Rule, Ruling, ToolResult, Verdict};
+use sig::transcript::Origin;
+use sig::{Call, Rule, Ruling, Verdict};
 use tempfile::SpooledTempFile;
 
+pub use step::Step;
 pub use timeline::{Cell, Detail, Mark, Timeline};
 
-use crate::event::Origin;
-use crate::fault::Result;
 use crate::printable;
-use crate::recent::Recent;
 
 /// How many distinct calls are remembered, to count duplicates.
 const REMEMBERED_CALLS: usize = 4096;
@@ -27,15 +28,16 @@ const LOOP_GAP: usize = 10;
 const SPOOL_BYTES: usize = 256 << 10;
 const EVIDENCE_BYTES: usize = 400;
 
-/// The costly parts of a run that the reports need.
+/// Which costly parts of a run to keep. Only some reports need them.
 #[derive(Clone, Copy, Default)]
 pub struct Keep {
     pub verdicts: bool,
     pub details: bool,
 }
 
+/// The counts of one run, or their sums over several. The fields' names are those of the JSON report.
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Tally {
+pub struct Counts {
     pub calls: usize,
     pub results: usize,
     pub rounds: usize,
@@ -45,7 +47,7 @@ pub struct Tally {
     pub refused: usize,
 }
 
-impl AddAssign for Tally {
+impl AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
         self.calls += other.calls;
         self.results += other.results;
@@ -62,7 +64,7 @@ pub struct Run {
     /// Counts the runs of its file from 0.
     pub number: usize,
     pub origin: Origin,
-    pub tally: Tally,
+    pub counts: Counts,
     pub timeline: Timeline,
     /// The first warning, block and stop of the loop that went furthest.
     pub evidence: Vec<Evidence>,
@@ -88,20 +90,11 @@ fn strongest(evidence: &[Evidence]) -> Verdict {
     evidence.last().map_or(Verdict::Proceed, |last| last.ruling.verdict)
 }
 
-/// One call, and what the guard made of it.
-pub struct Step<'a> {
-    pub call: &'a Call<'a>,
-    pub result: Option<&'a ToolResult>,
-    pub opens_round: bool,
-    pub verdict: Verdict,
-    pub rulings: &'a [Ruling],
-}
-
 pub struct Recorder {
     run: Run,
     keep: Keep,
     /// Where each call was last made.
-    seen: Recent<u64, usize, REMEMBERED_CALLS>,
+    seen: LruCache<u64, usize>,
     hasher: DefaultHashBuilder,
     /// The evidence of the latest loop, and its last call with a verdict.
     ladder: Vec<Evidence>,
@@ -112,11 +105,12 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(file: &str, number: usize, origin: Origin, keep: Keep) -> Self {
-        let (tally, timeline, evidence, verdicts) = Default::default();
+        let (counts, timeline, evidence, verdicts) = Default::default();
         Self {
-            run: Run { file: file.to_owned(), number, origin, tally, timeline, evidence, verdicts },
+            run: Run { file: file.to_owned(), number, origin, counts, timeline, evidence, verdicts },
             keep,
-            seen: Recent::default(),
+            // A bounded cache would allocate all of its room at once, and most runs are short.
+            seen: LruCache::unbounded(),
             hasher: DefaultHashBuilder::default(),
             ladder: Vec::new(),
             last_verdict: None,
@@ -126,7 +120,7 @@ impl Recorder {
     }
 
     pub fn user_message(&mut self) {
-        self.after_user = self.run.tally.calls > 0;
+        self.after_user = self.run.counts.calls > 0;
         self.last_verdict = None;
     }
 
@@ -134,12 +128,12 @@ impl Recorder {
         self.after_compaction = true;
     }
 
-    pub fn step(&mut self, step: &Step<'_>) -> Result<()> {
-        let index = self.run.tally.calls;
+    pub fn step(&mut self, step: &Step<'_>) -> io::Result<()> {
+        let index = self.run.counts.calls;
         let duplicate_of = self.remember(step.call, index);
         let starts_loop = step.verdict > Verdict::Proceed
             && self.last_verdict.replace(index).is_none_or(|last| index - last > LOOP_GAP);
-        self.run.tally += Tally {
+        self.run.counts += Counts {
             calls: 1,
             results: step.result.is_some().into(),
             rounds: step.opens_round.into(),
@@ -175,7 +169,11 @@ impl Recorder {
     fn remember(&mut self, call: &Call<'_>, index: usize) -> Option<usize> {
         let canonical = sig::canonical(&call.args);
         let args = canonical.as_ref().map_or(&*call.args, String::as_bytes);
-        self.seen.replace(self.hasher.hash_one((&call.tool, args)), index)
+        let last = self.seen.put(self.hasher.hash_one((&call.tool, args)), index);
+        if self.seen.len() > REMEMBERED_CALLS {
+            self.seen.pop_lru();
+        }
+        last
     }
 
     fn add_evidence(&mut self, index: usize, call: &Call<'_>, ruling: &Ruling) {
@@ -190,7 +188,7 @@ impl Recorder {
         }
     }
 
-    fn spool(&mut self, index: usize, call: &Call<'_>, ruling: &Ruling) -> Result<()> {
+    fn spool(&mut self, index: usize, call: &Call<'_>, ruling: &Ruling) -> io::Result<()> {
         #[derive(Serialize)]
         struct Entry<'a> {
             call: usize,
@@ -204,6 +202,6 @@ impl Recorder {
         let entry = Entry { call: index, action: verdict, rule, message, tool: &call.tool, count };
         let comma = if self.run.verdicts.is_some() { "," } else { "" };
         let spool = self.run.verdicts.get_or_insert_with(|| BufWriter::new(SpooledTempFile::new(SPOOL_BYTES)));
-        Ok(write!(spool, "{comma}{}", printable::json(&entry))?)
+        write!(spool, "{comma}{}", printable::json(&entry))
     }
 }

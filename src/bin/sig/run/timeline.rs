@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sig::{Ruling, Status, ToolResult, Verdict};
 
-use super::Step;
+use super::step::Step;
 
 /// A long run keeps this many calls before its first strongest verdict, and twice as many in all.
 const REACH: usize = 1000;

@@ -2,16 +2,26 @@
 
 use std::io::Read;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
-use super::line_breaks;
-use crate::fault::{Fault, Result};
+use super::fault::{Fault, Result};
 
-/// One value is held in memory whole.
+/// A value is held in memory whole, so its size needs a limit.
 const MAX_VALUE_BYTES: usize = 512 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
-/// Few lines are longer, so with this much unread the next is nearly always whole.
+/// Few lines are longer than this. With this much in the buffer, the next line is nearly always there whole.
 const LINE_BYTES: usize = 16 << 10;
+
+/// Decodes UTF-8, or the encoding that a byte order mark names.
+pub fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// Counts the line feeds in `text`.
+pub fn line_breaks(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
 
 /// What may come next in an array at the top level.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +41,7 @@ pub struct Values<'a> {
     /// The line on which the unread part starts.
     line: u64,
     exhausted: bool,
-    /// Arrays at the top level give their elements, one at a time.
+    /// Whether an array at the top level is read one element at a time, and not as one value.
     opens_arrays: bool,
     place: Place,
     cut_line: Option<u64>,
@@ -51,7 +61,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// For text that starts further down in its file.
+    /// Counts lines from `line`, for text that starts further down in its file.
     pub fn starting_on(self, line: u64) -> Self {
         Self { line, ..self }
     }
@@ -61,7 +71,7 @@ impl<'a> Values<'a> {
         self.line
     }
 
-    /// The values end with each array. This says whether another list follows.
+    /// Whether any input is left. [`Self::next`] stops at the end of an array, and this moves on to what follows it.
     pub fn has_more(&mut self) -> Result<bool> {
         if self.place == Place::Closed {
             self.place = Place::Outside;
@@ -82,8 +92,9 @@ impl<'a> Values<'a> {
         Ok(Some((value, line)))
     }
 
-    /// The next value, if it is a `T` and has a line of clean text to itself. It may then skip the parser's own checks
-    /// of the text. Anything else is left for [`Self::next`] to read, or to explain.
+    /// A faster [`Self::next`] for a `T` that has a line to itself. Anything else is left for `next` to read or report.
+    ///
+    /// The line is checked here for bad UTF-8 and control characters, so `T` may read its strings as unchecked bytes.
     pub fn next_line<T: DeserializeOwned>(&mut self) -> Result<Option<(T, u64)>> {
         if !self.seek_value()? || self.place != Place::Outside {
             return Ok(None);
@@ -129,7 +140,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// Moves past white space and an array's punctuation. False at the end of the input, or of an array.
+    /// Moves past white space and an array's punctuation. Returns false at the end of the input or of an array.
     fn seek_value(&mut self) -> Result<bool> {
         loop {
             self.place = match (self.place, self.seek_byte()?) {
@@ -163,6 +174,7 @@ impl<'a> Values<'a> {
         error.is_eof() || error.to_string().starts_with("invalid number") && is_at_end()
     }
 
+    /// Handles input that ends inside a value. That is an error, unless the value is an unfinished last line.
     fn cut_off(&mut self) -> Result<()> {
         if self.place != Place::Outside || self.unread().trim_ascii_end().contains(&b'\n') {
             return Err(Fault::new("the input ends inside the value that starts on this line").at(self.line));
@@ -181,7 +193,7 @@ impl<'a> Values<'a> {
         self.start += length;
     }
 
-    /// Reads at least as much again as is unread, so that all the attempts at a long value take linear time.
+    /// Reads more input. It doubles what is unread, so that all the attempts to parse a long value take linear time.
     fn fill(&mut self) -> Result<()> {
         self.buffer.drain(..std::mem::take(&mut self.start));
         let held = self.buffer.len();

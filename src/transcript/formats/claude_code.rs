@@ -4,25 +4,26 @@ use std::hash::BuildHasher;
 
 use hashbrown::DefaultHashBuilder;
 
-use super::content::{self, Speaker};
-use super::{Agents, Reader, anthropic, time_of};
-use crate::fault::Result;
-use crate::read::json::{Json, Object};
-use crate::recent::Recent;
+use super::anthropic;
+use crate::transcript::agents::{Agents, Reader};
+use crate::transcript::content::{self, Speaker, time_of};
+use crate::transcript::fault::Result;
+use crate::transcript::field::{Field, Fields};
+use crate::transcript::recent::Recent;
 
 const REMEMBERED_LINES: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct ClaudeCode {
-    /// A resumed or compacted session writes earlier lines again.
+    /// The hashes of recent lines. A resumed or compacted session writes earlier lines again, and those are skipped.
     seen: Recent<u64, (), REMEMBERED_LINES>,
     hasher: DefaultHashBuilder,
-    /// Early releases name no sub-agent, so each is known by its chain of lines: this maps a line to its chain.
+    /// Early releases give a sub-agent no id, but each line names its parent. This maps a line to its chain's number.
     chains: Recent<String, usize, REMEMBERED_LINES>,
     chain_count: usize,
 }
 
-pub fn recognises(record: &Object<'_>) -> bool {
+pub fn recognises(record: &Fields<'_>) -> bool {
     match record.word("type") {
         "user" | "assistant" => record.object("message").has("content"),
         "summary" => record.has("leafUuid"),
@@ -32,30 +33,32 @@ pub fn recognises(record: &Object<'_>) -> bool {
 }
 
 impl Reader for ClaudeCode {
-    fn read(&mut self, record: Json<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
+    fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let line = record.object();
         let (uuid, message) = (line.word("uuid"), line.get("message"));
         if !uuid.is_empty() && self.seen.replace(self.hasher.hash_one((uuid, message.raw())), ()).is_some() {
             return Ok(());
         }
         let (agent, message) = (self.agent(&line), message.object());
-        // A `progress` line is a copy of one in a sub-agent's own log.
+        // A `progress` line is left out, because it is a copy of a line in a sub-agent's own log.
         match line.word("type") {
             "user" => {
-                let conversation = agents.get(agent)?;
+                let conversation = &mut agents.get(agent)?;
                 let speaker = anthropic::read_results(&message, time_of(&line), conversation);
-                conversation.hear(flagged_speaker(&line).unwrap_or(speaker))
+                conversation.add_message(flagged_speaker(&line).unwrap_or(speaker))
             }
-            "system" if line.word("subtype").ends_with("compact_boundary") => agents.get(agent)?.hear(Speaker::Summary),
+            "system" if line.word("subtype").ends_with("compact_boundary") => {
+                agents.get(agent)?.add_message(Speaker::Summary)
+            }
             "attachment" => match line.object("attachment") {
-                // What the user types while the agent works.
+                // This is what the user typed while the agent was working.
                 queued if queued.word("type") == "queued_command" => {
                     let speaker = content::speaker(content::blocks(queued.get("prompt")));
-                    agents.get(agent)?.hear(flagged_speaker(&queued).unwrap_or(speaker))
+                    agents.get(agent)?.add_message(flagged_speaker(&queued).unwrap_or(speaker))
                 }
                 _ => Ok(()),
             },
-            _ if message.has("content") => anthropic::read_response(&message, time_of(&line), agents.get(agent)?),
+            _ if message.has("content") => anthropic::read_response(&message, time_of(&line), &mut agents.get(agent)?),
             _ => Ok(()),
         }
     }
@@ -63,7 +66,7 @@ impl Reader for ClaudeCode {
 
 impl ClaudeCode {
     /// The sub-agent that wrote a line, or none for the main agent.
-    fn agent(&mut self, line: &Object<'_>) -> Option<String> {
+    fn agent(&mut self, line: &Fields<'_>) -> Option<String> {
         if line.has("parent_tool_use_id") {
             return Some(line.get("parent_tool_use_id").string());
         }
@@ -85,7 +88,8 @@ impl ClaudeCode {
     }
 }
 
-fn flagged_speaker(line: &Object<'_>) -> Option<Speaker> {
+/// Who wrote a message in the user's role, if the line's flags say that it was not the user.
+fn flagged_speaker(line: &Fields<'_>) -> Option<Speaker> {
     if line.get("isCompactSummary").is_true() {
         return Some(Speaker::Summary);
     }

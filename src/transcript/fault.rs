@@ -2,23 +2,36 @@
 
 use std::{fmt, io};
 
+/// How many bytes an error message quotes on each side of a syntax error.
 const EXCERPT_REACH: usize = 20;
 
-pub type Result<T> = std::result::Result<T, Fault>;
+pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
-#[derive(Debug)]
+/// What is wrong with a log, and on which line.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    pub line: Option<u64>,
-    pub message: String,
+    line: Option<u64>,
+    message: String,
 }
 
 impl Fault {
+    /// A fault whose line is not known.
     pub fn new(message: impl Into<String>) -> Self {
         Self { line: None, message: message.into() }
     }
 
+    /// The line at fault, counted from 1, if it is known.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    /// The cause, for a person. It may quote the log, control characters included.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     /// What the parser found wrong with `json`. The line counts from the start of that text.
-    pub fn json(error: &serde_json::Error, json: &[u8]) -> Self {
+    pub(super) fn json(error: &serde_json::Error, json: &[u8]) -> Self {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
         let line = error.line().max(1);
@@ -30,26 +43,30 @@ impl Fault {
         Self { line: Some(line as u64), message }
     }
 
-    /// Sets the line, unless it is known.
+    /// Sets the line, unless it is known already.
+    #[must_use]
     pub fn at(self, line: u64) -> Self {
         Self { line: self.line.or(Some(line)), ..self }
     }
 
-    /// Places a fault from a piece of text that starts on `first_line` of its file.
-    pub fn below(self, first_line: u64) -> Self {
+    /// Turns a line within a piece of text into a line of the file, in which that piece starts on `first_line`.
+    pub(super) fn below(self, first_line: u64) -> Self {
         Self { line: Some(first_line + self.line.unwrap_or(1) - 1), ..self }
     }
+}
 
-    /// `file:line: message`, as editors expect it.
-    pub fn in_file(&self, file: impl fmt::Display) -> String {
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
-            Some(line) => format!("{file}:{line}: {}", self.message),
-            None => format!("{file}: {}", self.message),
+            Some(line) => write!(formatter, "line {line}: {}", self.message),
+            None => formatter.write_str(&self.message),
         }
     }
 }
 
-/// The text around a place. A line can be megabytes long, so its number alone would not do.
+impl std::error::Error for Fault {}
+
+/// The text around an error. A line can be megabytes long, so its number alone would not help to find the place.
 fn excerpt(text: &[u8], line: usize, column: usize) -> String {
     let line = text.split(|&byte| byte == b'\n').nth(line - 1).unwrap_or_default();
     let before_end = &line[..line.len().min(column + EXCERPT_REACH)];
@@ -62,8 +79,8 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl From<sig::Error> for Fault {
-    fn from(error: sig::Error) -> Self {
+impl From<crate::Error> for Fault {
+    fn from(error: crate::Error) -> Self {
         Self::new(error.to_string())
     }
 }

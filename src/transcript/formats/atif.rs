@@ -1,17 +1,17 @@
 //! The Agent Trajectory Interchange Format: one object for a whole run.
 
-use super::content::{self, Speaker};
-use super::conversation::{Answer, Conversation, Turn};
-use super::{Agents, Reader, time_of};
-use crate::fault::{Fault, Result};
-use crate::read::json::{Json, Object};
+use crate::transcript::agents::{Agents, Reader};
+use crate::transcript::content::{self, Speaker, time_of};
+use crate::transcript::conversation::{Conversation, LoggedResult, PartOf};
+use crate::transcript::fault::{Fault, Result};
+use crate::transcript::field::{Field, Fields};
 
-/// Sub-agents of sub-agents.
+/// How deep sub-agents may lie within sub-agents.
 const MAX_GENERATIONS: usize = 32;
 
 pub struct Atif;
 
-pub fn recognises(record: &Object<'_>) -> bool {
+pub fn recognises(record: &Fields<'_>) -> bool {
     let has_own_steps = || {
         record
             .get("steps")
@@ -23,12 +23,12 @@ pub fn recognises(record: &Object<'_>) -> bool {
 }
 
 impl Reader for Atif {
-    fn read(&mut self, record: Json<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
+    fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         read_trajectory(&record.object(), 0, agents)
     }
 }
 
-fn read_trajectory(trajectory: &Object<'_>, generation: usize, agents: &mut Agents<'_, '_>) -> Result<()> {
+fn read_trajectory(trajectory: &Fields<'_>, generation: usize, agents: &mut Agents<'_, '_>) -> Result<()> {
     if !trajectory.get("steps").is_array() {
         return Err(Fault::new(r#"a trajectory needs a list of "steps""#));
     }
@@ -38,10 +38,10 @@ fn read_trajectory(trajectory: &Object<'_>, generation: usize, agents: &mut Agen
     let name = trajectory.get("trajectory_id").or(trajectory.get("session_id"));
     let agent = (generation > 0).then(|| name.or(trajectory.object("agent").get("name")).string());
     agents.get(agent.clone())?;
-    for step in trajectory.get("steps").items().into_iter().map(Json::object) {
+    for step in trajectory.get("steps").items().into_iter().map(Field::object) {
         // A continued trajectory starts with copies of steps that its first part holds.
         if !step.get("is_copied_context").is_true() {
-            read_step(&step, agents.get(sidechain(&step.object("extra")).or_else(|| agent.clone()))?)?;
+            read_step(&step, &mut agents.get(sidechain(&step.object("extra")).or_else(|| agent.clone()))?)?;
         }
     }
     agents.finish()?;
@@ -50,37 +50,37 @@ fn read_trajectory(trajectory: &Object<'_>, generation: usize, agents: &mut Agen
 }
 
 /// A trajectory that was made from a Claude Code log has its sub-agents' steps among its own.
-fn sidechain(extra: &Object<'_>) -> Option<String> {
+fn sidechain(extra: &Fields<'_>) -> Option<String> {
     let id = extra.get("agent_id");
     extra.get("is_sidechain").is_true().then(|| if id.exists() { id.string() } else { "sidechain".to_owned() })
 }
 
-fn read_step(step: &Object<'_>, conversation: &mut Conversation<'_>) -> Result<()> {
+fn read_step(step: &Fields<'_>, conversation: &mut Conversation<'_>) -> Result<()> {
     if is_compaction(step) {
-        return conversation.hear(Speaker::Summary);
+        return conversation.add_message(Speaker::Summary);
     }
-    // The summary is handed to the agent as a user's message.
+    // After a compaction, the summary comes as a user's message, which the user did not write.
     if step.word("source") == "user" && !conversation.was_just_compacted() {
-        conversation.hear(content::speaker(content::blocks(step.get("message"))))?;
+        conversation.add_message(content::speaker(content::blocks(step.get("message"))))?;
     }
 
-    let read_call = |call: Object<'_>| {
+    let read_call = |call: Fields<'_>| {
         content::call(call.get("tool_call_id"), call.get("function_name").string(), call.get("arguments"))
     };
-    let calls: Vec<_> = step.get("tool_calls").items().into_iter().map(Json::object).map(read_call).collect();
+    let calls: Vec<_> = step.get("tool_calls").items().into_iter().map(Field::object).map(read_call).collect();
     let results = step.object("observation").get("results").items();
-    // One result for several calls, such as a terminal's screen, follows the last of them.
+    // If several calls have one result, such as a terminal's screen, it belongs to the last of them.
     let last_id = calls.last().filter(|_| results.len() == 1).map(|call| call.id.to_string());
     let has_calls = !calls.is_empty();
-    conversation.calls(calls, Turn::Next, time_of(step))?;
+    conversation.add_calls(calls, PartOf::NewResponse, time_of(step))?;
 
-    for result in results.into_iter().map(Json::object) {
+    for result in results.into_iter().map(Field::object) {
         let (id, extra) = (result.get("source_call_id"), result.object("extra"));
         let text = result.get("content").or(result.get("subagent_trajectory_ref"));
         if text.exists() && (has_calls || id.exists()) {
             let id = if id.exists() { id.string() } else { last_id.clone().unwrap_or_default() };
             let failed = extra.get("is_error").or(extra.get("tool_result_is_error")).is_true();
-            conversation.answer(Answer {
+            conversation.add_result(LoggedResult {
                 id,
                 tool: String::new(),
                 result: content::result(text, failed),
@@ -91,7 +91,7 @@ fn read_step(step: &Object<'_>, conversation: &mut Conversation<'_>) -> Result<(
     Ok(())
 }
 
-fn is_compaction(step: &Object<'_>) -> bool {
+fn is_compaction(step: &Fields<'_>) -> bool {
     if step.word("source") != "system" {
         return false;
     }
