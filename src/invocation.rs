@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use siphasher::sip128::SipHasher13;
 use uuid::Uuid;
 
-use crate::time::now_ms;
+use crate::platform::{now_ms, random_uuid};
 use crate::{Error, Result};
 
 /// The id of an invocation: a version 4 UUID. It prints and serialises as 36 characters.
@@ -20,7 +20,7 @@ pub struct InvocationId(Uuid);
 impl InvocationId {
     /// A new random id.
     pub fn random() -> Self {
-        Self(Uuid::new_v4())
+        Self(random_uuid())
     }
 
     /// The id with these bytes.
@@ -64,7 +64,7 @@ pub(crate) struct IdSource {
 
 impl IdSource {
     pub(crate) fn new() -> Self {
-        Self { key: SipHasher13::new_with_key(Uuid::new_v4().as_bytes()), issued: AtomicU64::new(0) }
+        Self { key: SipHasher13::new_with_key(random_uuid().as_bytes()), issued: AtomicU64::new(0) }
     }
 
     pub(crate) fn next(&self) -> InvocationId {

@@ -31,6 +31,7 @@ mod guard;
 mod invocation;
 mod json;
 pub mod limits;
+mod platform;
 mod provider;
 mod registry;
 mod result;

@@ -1,10 +1,6 @@
 //! Times are milliseconds since the Unix epoch, and stored durations are whole microseconds.
 
-use std::time::{Duration, SystemTime};
-
-pub(crate) fn now_ms() -> u64 {
-    after(0, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
-}
+use std::time::Duration;
 
 /// The time that lies `duration` after `time_ms`.
 pub(crate) fn after(time_ms: u64, duration: Duration) -> u64 {

@@ -8,7 +8,8 @@ use super::base::sig_str;
 use super::boundary::boundary;
 use super::convert::{Flag, Growable, Out, null, read, required};
 use super::error::{sig_error, sig_status};
-use crate::time::{micros, now_ms};
+use crate::platform::now_ms;
+use crate::time::micros;
 use crate::{Invocation, InvocationId, Result};
 
 /// The id of an invocation: a version 4 UUID. All zeros means none.

@@ -1,6 +1,6 @@
 //! Finds the few bytes of a text that matter, a block at a time.
 
-use crate::simd::{BLOCK, Block, Job, Kernel, Vector};
+use crate::simd::{BLOCK, Block, Kernel, Routine, Vector};
 
 /// Calls `visit` with the position of each newline.
 pub(super) fn newlines(text: &[u8], visit: impl FnMut(usize)) {
@@ -20,7 +20,7 @@ struct Newlines<'a, F> {
     visit: F,
 }
 
-impl<F: FnMut(usize)> Job for Newlines<'_, F> {
+impl<F: FnMut(usize)> Routine for Newlines<'_, F> {
     type Output = ();
 
     #[inline(always)]
@@ -38,7 +38,7 @@ struct NumbersAndIds<'a, F> {
     visit: F,
 }
 
-impl<F: FnMut(usize) -> usize> Job for NumbersAndIds<'_, F> {
+impl<F: FnMut(usize) -> usize> Routine for NumbersAndIds<'_, F> {
     type Output = ();
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::progress::{Answer, CANCELLED, Progress, Slot};
+use super::progress::{Accepted, CANCELLED, Progress, Slot};
 use super::{Decision, PlannedCall, Refusal, Round, strongest};
 use crate::context::Ended;
 use crate::guard::{self, Observation};
@@ -73,11 +73,11 @@ impl Round {
     /// Ends the round, unless it has ended.
     pub(super) fn close(&self) -> Option<Outcome> {
         let Progress { mut slots, lease } = lock(&self.progress).take()?;
-        let mut answers = Vec::with_capacity(slots.len());
+        let mut final_results = Vec::with_capacity(slots.len());
         for (index, slot) in slots.iter_mut().enumerate() {
-            answers.push(self.final_answer(index, slot, &answers));
+            final_results.push(self.final_result(index, slot, &final_results));
         }
-        let warnings = self.record(&slots, &answers);
+        let warnings = self.record(&slots, &final_results);
         drop(lease);
 
         let mut rulings = [self.refusals.clone(), warnings].concat();
@@ -86,16 +86,16 @@ impl Round {
         // Collecting from `into_iter` would reuse these vectors, and pay to shrink them.
         Some(Outcome {
             calls: self.calls.clone(),
-            results: answers.iter_mut().map(|answer| std::mem::take(&mut answer.result)).collect(),
+            results: final_results.iter_mut().map(|accepted| std::mem::take(&mut accepted.result)).collect(),
             retried: slots.iter_mut().enumerate().filter_map(last_retry).collect(),
             notice: guard::notice(&rulings),
             rulings,
         })
     }
 
-    fn final_answer(&self, index: usize, slot: &mut Slot, earlier: &[Answer]) -> Answer {
+    fn final_result(&self, index: usize, slot: &mut Slot, earlier: &[Accepted]) -> Accepted {
         match &self.calls[index].decision {
-            Decision::Run { .. } => slot.answer.take().unwrap_or_else(|| {
+            Decision::Run { .. } => slot.accepted.take().unwrap_or_else(|| {
                 self.unanswered(index, slot, if self.is_cancelled() { CANCELLED } else { "the round ended first" })
             }),
             Decision::Share { with } => {
@@ -105,19 +105,19 @@ impl Round {
                 shared
             }
             Decision::Refuse { message, .. } => {
-                self.answer(ToolResult::new(Status::Refused, message).with_duration(Duration::ZERO))
+                self.accept(ToolResult::new(Status::Refused, message).with_duration(Duration::ZERO))
             }
         }
     }
 
     /// Writes every attempt to the history, shows the round to the guard, and returns its warnings.
-    fn record(&self, slots: &[Slot], answers: &[Answer]) -> Vec<Ruling> {
+    fn record(&self, slots: &[Slot], final_results: &[Accepted]) -> Vec<Ruling> {
         let tuning = &self.context.options().tuning;
         let mut state = self.context.state();
-        for ((call, slot), last) in self.calls.iter().zip(slots).zip(answers) {
+        for ((call, slot), last) in self.calls.iter().zip(slots).zip(final_results) {
             let invocations = [&call.invocation].into_iter().chain(slot.retries.iter().map(|(_, retry)| retry));
-            let answers = slot.retries.iter().map(|(failure, _)| failure).chain([last]);
-            for (invocation, Answer { result, digest, time_ms }) in invocations.zip(answers) {
+            let results = slot.retries.iter().map(|(failure, _)| failure).chain([last]);
+            for (invocation, Accepted { result, digest, time_ms }) in invocations.zip(results) {
                 let (comparable, effect) = (&call.facts.comparable, call.effect);
                 state.remember(&Ended { invocation, comparable, effect, result, digest, time_ms: *time_ms }, tuning);
             }
@@ -126,13 +126,13 @@ impl Round {
             return Vec::new();
         }
         let observations: Vec<_> =
-            self.calls.iter().zip(answers).map(|(call, answer)| observation(call, answer)).collect();
-        let ended_ms = answers.iter().map(|answer| answer.time_ms).max().unwrap_or(self.clock.planned_ms);
+            self.calls.iter().zip(final_results).map(|(call, accepted)| observation(call, accepted)).collect();
+        let ended_ms = final_results.iter().map(|accepted| accepted.time_ms).max().unwrap_or(self.clock.planned_ms);
         state.guard.observe(&self.context.0.policy, &observations, ended_ms)
     }
 }
 
-fn observation<'a>(call: &'a PlannedCall, answer: &'a Answer) -> Observation<'a> {
+fn observation<'a>(call: &'a PlannedCall, accepted: &'a Accepted) -> Observation<'a> {
     let blocked = matches!(call.decision, Decision::Refuse { reason: Refusal::Loop, .. });
-    Observation { attempt: call.attempt(), result: &answer.result, digest: &answer.digest, blocked }
+    Observation { attempt: call.attempt(), result: &accepted.result, digest: &accepted.digest, blocked }
 }

@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::time::now_ms;
+use crate::platform::{Stopwatch, now_ms};
 
 /// The options of one round. Its child calls inherit them.
 #[derive(Clone, Debug, Default)]
@@ -73,19 +73,19 @@ impl Cancel {
 #[derive(Debug)]
 pub(super) struct Clock {
     pub(super) planned_ms: u64,
-    planned: Option<Instant>,
+    planned: Option<Stopwatch>,
 }
 
 impl Clock {
     pub(super) fn start(host_time_ms: Option<u64>) -> Self {
         match host_time_ms {
             Some(planned_ms) => Self { planned_ms, planned: None },
-            None => Self { planned_ms: now_ms(), planned: Some(Instant::now()) },
+            None => Self { planned_ms: now_ms(), planned: Some(Stopwatch::start()) },
         }
     }
 
     pub(super) fn elapsed(&self) -> Duration {
-        self.planned.map_or(Duration::ZERO, |planned| planned.elapsed())
+        self.planned.map_or(Duration::ZERO, Stopwatch::elapsed)
     }
 
     pub(super) fn is_running(&self) -> bool {

@@ -27,8 +27,8 @@ pub(super) struct Slot {
     /// When the current attempt started, counted from the plan.
     pub(super) started: Option<Duration>,
     /// Each attempt that failed and was retried, with the invocation that followed it.
-    pub(super) retries: Vec<(Answer, Invocation)>,
-    pub(super) answer: Option<Answer>,
+    pub(super) retries: Vec<(Accepted, Invocation)>,
+    pub(super) accepted: Option<Accepted>,
 }
 
 impl Slot {
@@ -39,7 +39,7 @@ impl Slot {
 
 /// A result that the round has accepted.
 #[derive(Clone)]
-pub(super) struct Answer {
+pub(super) struct Accepted {
     pub(super) result: ToolResult,
     pub(super) digest: Digest,
     pub(super) time_ms: u64,
@@ -53,7 +53,7 @@ impl Round {
     pub fn start(&self, index: usize) -> Result<()> {
         self.with_open_slot(index, |slot| {
             if self.is_cancelled() && slot.started.is_none() {
-                slot.answer = Some(self.unanswered(index, slot, CANCELLED));
+                slot.accepted = Some(self.unanswered(index, slot, CANCELLED));
                 return Err(answered(index, "was cancelled"));
             }
             slot.started.get_or_insert(self.clock.elapsed());
@@ -66,9 +66,9 @@ impl Round {
     /// A score outside 0 to 1 is an error, but the tool has run: the call keeps its result, without the metadata.
     pub fn complete(&self, index: usize, mut result: ToolResult) -> Result<()> {
         let scores = result.check().inspect_err(|_| result.metadata = None);
-        let answer = self.answer(result);
+        let accepted = self.accept(result);
         self.with_open_slot(index, |slot| {
-            slot.answer = Some(self.timed(answer, slot));
+            slot.accepted = Some(self.timed(accepted, slot));
             scores
         })
     }
@@ -78,7 +78,7 @@ impl Round {
     /// The call is cancelled if it never started or only looks. Otherwise its outcome is unknown.
     pub fn abandon(&self, index: usize, reason: &str) -> Result<()> {
         self.with_open_slot(index, |slot| {
-            slot.answer = Some(self.unanswered(index, slot, reason));
+            slot.accepted = Some(self.unanswered(index, slot, reason));
             Ok(())
         })
     }
@@ -88,7 +88,7 @@ impl Round {
     /// The history gets both, and the model and the guard see only the last.
     pub fn retry(&self, index: usize, failure: ToolResult) -> Result<Invocation> {
         failure.check()?;
-        let failure = self.answer(failure);
+        let failure = self.accept(failure);
         self.with_open_slot(index, |slot| {
             let failure = self.timed(failure, slot);
             let retry = slot.invocation(&self.calls[index]).retry_as(self.context.0.ids.next(), failure.time_ms);
@@ -103,7 +103,7 @@ impl Round {
     }
 
     pub(super) fn is_answered(&self, index: usize) -> bool {
-        lock(&self.progress).as_ref().is_none_or(|progress| progress.slots[index].answer.is_some())
+        lock(&self.progress).as_ref().is_none_or(|progress| progress.slots[index].accepted.is_some())
     }
 
     /// The id of a call that is about to make child calls, and so has started.
@@ -121,33 +121,33 @@ impl Round {
         }
         match lock(&self.progress).as_mut().map(|progress| &mut progress.slots[index]) {
             None => Err(answered(index, "belongs to a round that is finished")),
-            Some(Slot { answer: Some(_), .. }) => Err(answered(index, "already has its result")),
+            Some(Slot { accepted: Some(_), .. }) => Err(answered(index, "already has its result")),
             Some(slot) => change(slot),
         }
     }
 
     /// Digests a result. This is the costly part of completing a call, so it is done outside the lock.
-    pub(super) fn answer(&self, mut result: ToolResult) -> Answer {
+    pub(super) fn accept(&self, mut result: ToolResult) -> Accepted {
         if result.parts.is_empty() {
             result.parts.push(Part::text(""));
         }
-        Answer { digest: self.context.0.policy.digest(&result), result, time_ms: self.clock.planned_ms }
+        Accepted { digest: self.context.0.policy.digest(&result), result, time_ms: self.clock.planned_ms }
     }
 
-    fn timed(&self, mut answer: Answer, slot: &Slot) -> Answer {
+    fn timed(&self, mut accepted: Accepted, slot: &Slot) -> Accepted {
         let elapsed = self.clock.elapsed();
         let measured = slot.started.map_or(Duration::ZERO, |started| elapsed.saturating_sub(started));
-        let duration = *answer.result.duration.get_or_insert(measured);
-        answer.time_ms = if self.clock.is_running() {
+        let duration = *accepted.result.duration.get_or_insert(measured);
+        accepted.time_ms = if self.clock.is_running() {
             after(self.clock.planned_ms, elapsed)
         } else {
             after(slot.retries.last().map_or(self.clock.planned_ms, |(_, retry)| retry.created_ms), duration)
         };
-        answer
+        accepted
     }
 
     /// The result of a call that its tool did not answer. A payment in flight must not look undone.
-    pub(super) fn unanswered(&self, index: usize, slot: &Slot, reason: &str) -> Answer {
+    pub(super) fn unanswered(&self, index: usize, slot: &Slot, reason: &str) -> Accepted {
         let reason = match reason.trim().trim_end_matches('.') {
             "" => String::new(),
             reason => format!(": {reason}"),
@@ -160,7 +160,7 @@ impl Round {
             let advice = "It may have taken effect, so check before you call it again.";
             ToolResult::new(Status::OutcomeUnknown, format!("The outcome of the call is unknown{reason}. {advice}"))
         };
-        self.timed(self.answer(result), slot)
+        self.timed(self.accept(result), slot)
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::with_canonical;
 use crate::Call;
+use crate::platform::keyed_hasher;
 
 const DEFAULT_LOOP_THRESHOLD: usize = 3;
 
@@ -41,8 +42,7 @@ pub fn equivalent(a: impl AsRef<[u8]>, b: impl AsRef<[u8]>) -> bool {
 /// assert_eq!(sig::dedup(&calls), [0, 1, 0]);
 /// ```
 pub fn dedup(calls: &[Call<'_>]) -> Vec<usize> {
-    // The map's hash has a random key, so calls made to collide cannot slow it down.
-    let mut firsts = HashMap::with_capacity(calls.len());
+    let mut firsts = HashMap::with_capacity_and_hasher(calls.len(), keyed_hasher());
     let calls = calls.iter().enumerate();
     calls.map(|(index, call)| *firsts.entry((&*call.tool, Form::of(&call.args))).or_insert(index)).collect()
 }
@@ -61,7 +61,7 @@ pub fn unique<'c, 'a>(calls: &'c [Call<'a>]) -> Vec<&'c Call<'a>> {
 pub fn detect_loops<'c>(calls: &'c [Call<'_>], threshold: usize) -> Vec<&'c str> {
     let threshold = if threshold == 0 { DEFAULT_LOOP_THRESHOLD } else { threshold };
     let mut counts = vec![0; calls.len()];
-    let mut reported = HashSet::new();
+    let mut reported = HashSet::with_hasher(keyed_hasher());
     let mut tools = Vec::new();
     for first in dedup(calls) {
         let tool = &*calls[first].tool;
@@ -85,7 +85,7 @@ pub fn similarity(a: &Call<'_>, b: &Call<'_>) -> f64 {
     if a == b {
         return 1.0;
     }
-    let mut counts: HashMap<[u8; 3], [usize; 2]> = HashMap::new();
+    let mut counts: HashMap<[u8; 3], [usize; 2], _> = HashMap::with_hasher(keyed_hasher());
     for (side, form) in [a, b].iter().enumerate() {
         for trigram in form.bytes().windows(3) {
             counts.entry([trigram[0], trigram[1], trigram[2]]).or_default()[side] += 1;

@@ -11,7 +11,7 @@ const SEEDS: [u64; 4] = [0x16f1_1fe8_9b0d_677c, 0xb480_a793_d8e6_c86c, 0x6fe2_e5
 const ROW: usize = 32;
 const MASKS: [[u8; ROW]; 2] = [[0xFF; ROW], [0; ROW]];
 
-/// Keep this out of the kernels' jobs: there the compiler vectorises it, and 64-bit vector products take twice as long.
+/// Keep this out of the kernels' routines: there the compiler vectorises it, and 64-bit vector products take twice as long.
 #[inline]
 pub(super) fn seahash(Padded { buffer, length }: Padded<'_>) -> u64 {
     let (last, rows) = buffer[..length + ROW].as_chunks::<ROW>().0.split_last().expect("the padding makes a row");

@@ -2,13 +2,13 @@
 //!
 //! [`parser`] reads the text once and writes each token in its canonical spelling to a draft, with [`string`] copying
 //! strings a block at a time. [`order`] notes where object members belong, and moves them at most once, at the end.
-//! [`job`] puts those steps together, in buffers from [`scratch`].
+//! [`canonicalise`] puts those steps together, in buffers from [`scratch`].
 
+mod canonicalise;
 mod compare;
 mod escape;
 mod fault;
 mod hash;
-mod job;
 mod key;
 mod number;
 mod order;
@@ -20,7 +20,7 @@ mod text;
 pub use compare::{dedup, detect_loops, equivalent, similarity, unique};
 
 use crate::{Call, Result};
-use job::Canonicalise;
+use canonicalise::Canonicalise;
 use scratch::Scratch;
 
 /// The SeaHash of the tool's name, `:`, and the [`canonical`] arguments.

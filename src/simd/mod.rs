@@ -31,7 +31,7 @@ pub(crate) trait Vector: Copy {
 }
 
 /// Work that is compiled once for each kernel. Only what is inlined into `run` gets the kernel's instructions.
-pub(crate) trait Job {
+pub(crate) trait Routine {
     type Output;
 
     fn run(self, vector: impl Vector) -> Self::Output;
@@ -61,13 +61,13 @@ impl Kernel {
     }
 
     #[inline]
-    pub fn run<J: Job>(self, job: J) -> J::Output {
+    pub fn run<R: Routine>(self, routine: R) -> R::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(avx2) => avx2.run(job),
+            Self::Avx2(avx2) => avx2.run(routine),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
-            Self::Neon => job.run(neon::Neon),
-            Self::Scalar => scalar::Scalar.run(job),
+            Self::Neon => routine.run(neon::Neon),
+            Self::Scalar => scalar::Scalar.run(routine),
         }
     }
 }

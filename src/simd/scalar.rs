@@ -1,15 +1,15 @@
 //! The kernel for any processor.
 
-use super::{BLOCK, Block, Job, Vector};
+use super::{BLOCK, Block, Routine, Vector};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scalar;
 
 impl Scalar {
-    /// Out of line, to keep a copy of the job out of the callers that never use it.
+    /// Out of line, to keep a copy of the routine out of the callers that never use it.
     #[inline(never)]
-    pub fn run<J: Job>(self, job: J) -> J::Output {
-        job.run(self)
+    pub fn run<R: Routine>(self, routine: R) -> R::Output {
+        routine.run(self)
     }
 }
 

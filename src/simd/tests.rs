@@ -1,6 +1,6 @@
 //! Every kernel that this processor supports against the meaning of its operations.
 
-use super::{Block, Job, Kernel, Vector};
+use super::{Block, Kernel, Routine, Vector};
 
 /// Without it, tests could compare the scalar kernel with itself and nobody would know.
 #[test]
@@ -14,7 +14,7 @@ fn a_vector_kernel_is_chosen_where_there_is_one() {
 
 struct Check(Block);
 
-impl Job for Check {
+impl Routine for Check {
     type Output = ();
 
     fn run(self, vector: impl Vector) {

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Block, Job, Vector};
+use super::{Block, Routine, Vector};
 
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +16,13 @@ impl Avx2 {
     }
 
     #[inline]
-    pub fn run<J: Job>(self, job: J) -> J::Output {
+    pub fn run<R: Routine>(self, routine: R) -> R::Output {
         #[target_feature(enable = "avx2,bmi1,bmi2")]
-        fn compiled<J: Job>(job: J, avx2: Avx2) -> J::Output {
-            job.run(avx2)
+        fn compiled<R: Routine>(routine: R, avx2: Avx2) -> R::Output {
+            routine.run(avx2)
         }
         // SAFETY: `self` exists only if these features were detected.
-        unsafe { compiled(job, self) }
+        unsafe { compiled(routine, self) }
     }
 }
 

@@ -6,7 +6,7 @@ use super::scratch::{Padded, Scratch};
 use super::text::{Tail, Text};
 use crate::Result;
 use crate::limits::{self, MAX_ARGS_BYTES};
-use crate::simd::{BLOCK, Job, Vector};
+use crate::simd::{BLOCK, Routine, Vector};
 
 /// Only floats outgrow their text, and none more than `1e20,` does, from 5 bytes to 22.
 const MAX_GROWTH: usize = 5;
@@ -18,7 +18,7 @@ pub(super) struct Canonicalise<'s, 'a> {
     pub args: &'a [u8],
 }
 
-impl<'s> Job for Canonicalise<'s, '_> {
+impl<'s> Routine for Canonicalise<'s, '_> {
     type Output = Result<Padded<'s>>;
 
     #[inline(always)]
