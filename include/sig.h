@@ -60,7 +60,7 @@ typedef struct sig_str {
 #define LIBSIG_OFF 4294967295
 
 // Rises with each release that adds to this header.
-#define LIBSIG_ABI_VERSION 1
+#define LIBSIG_ABI_VERSION 2
 
 // The library's LIBSIG_ABI_VERSION. It serves any program built with a header whose version is not higher.
 uint32_t sig_abi_version(void);
@@ -561,7 +561,7 @@ typedef int32_t sig_verdict;
 // A verdict on one call, with its rule and its evidence.
 typedef struct sig_ruling {
     size_t struct_size;
-    // The call's index in its round.
+    // The call's index in its round. It is 0 from sig_guard_check.
     size_t call;
     sig_verdict verdict;
     // How often the evidence was seen.
@@ -570,6 +570,8 @@ typedef struct sig_ruling {
     sig_str rule;
     // For the model: what it repeated, and what to try.
     sig_str message;
+    // For a stop: what to show the user. It is empty otherwise.
+    sig_str message_for_user;
 } sig_ruling;
 
 // When one rule warns and blocks: 0 is its default, and LIBSIG_OFF is never. It travels in arrays, and never changes.
@@ -600,6 +602,71 @@ typedef struct sig_guard_options {
 
 // The names of the guard's rules. A later release may add rules. Read the list with sig_list_name.
 sig_status sig_guard_rules(sig_list **out, sig_error **error);
+
+// ---- The guard by itself, one call at a time ------------------------------------------------------------------------
+
+// The loop guard of one conversation. It needs no registry, context or round, and it is never busy.
+typedef struct sig_guard sig_guard;
+
+// A tool call, for sig_guard_check and sig_guard_observe. Give the id and the response wherever you have them.
+typedef struct sig_guard_call {
+    size_t struct_size;
+    sig_str tool;
+    // The argument text, as the model sent it. It need not be JSON.
+    sig_str args;
+    // Optional: the provider's id for the call. With it, a call that is checked or observed again gets the same answer
+    // and counts once.
+    sig_str id;
+    // Optional: any key of the model response that made the call, as long as each response has its own. Calls with one
+    // key are judged together, as a round. Without it, the call is a response of its own.
+    sig_str response;
+    sig_effect effect;
+    bool has_time_ms;
+    // Optional: when the call was made, in milliseconds since the Unix epoch. With it the guard reads no clock, and
+    // the call takes the duration that its result gives, so that replays are exact.
+    uint64_t time_ms;
+    // JSON pointers, such as "/reason", to the arguments that are left out when calls are compared.
+    const sig_str *ignored_arguments;
+    size_t ignored_argument_count;
+} sig_guard_call;
+
+// `options` may be NULL.
+sig_status sig_guard_new(const sig_guard_options *options, sig_guard **out, sig_error **error);
+
+// Asks whether a call may run. If it may, *refusal is NULL. If not, answer the call with *refusal, and free that.
+//
+// `ruling` may be NULL. Its verdict is proceed, block or stop, and its strings live as long as *refusal. After a stop,
+// end the run, and show the user its `message_for_user`.
+sig_status sig_guard_check(const sig_guard *guard,
+                           const sig_guard_call *call,
+                           sig_text **refusal,
+                           sig_ruling *ruling,
+                           sig_error **error);
+
+// Tells the guard what a call returned. *notice is NULL, or a text to show the model after the result, and to free.
+//
+// For a call that timed out, give the status LIBSIG_RESULT_OUTCOME_UNKNOWN. For one that you refused yourself, give
+// LIBSIG_RESULT_REFUSED. A call that the guard refused need not be observed. The result's metadata is not used.
+sig_status sig_guard_observe(const sig_guard *guard,
+                             const sig_guard_call *call,
+                             const sig_result *result,
+                             sig_text **notice,
+                             sig_error **error);
+
+// Says that the user has spoken. The guard starts afresh, also after a stop, and forgets all ids and responses.
+sig_status sig_guard_note_user_message(const sig_guard *guard, sig_error **error);
+
+// Says that the conversation was compacted, so that reading something again counts as new once.
+sig_status sig_guard_note_compaction(const sig_guard *guard, sig_error **error);
+
+// The guard as versioned JSON, with its options. It holds no text of any call or result, and can be taken at any time.
+sig_status sig_guard_snapshot(const sig_guard *guard, sig_text **out, sig_error **error);
+
+// The guard that a snapshot saved, in any language and in this release or an earlier one. A damaged snapshot is
+// LIBSIG_ERROR_FORMAT, and a newer one is LIBSIG_ERROR_UNSUPPORTED.
+sig_status sig_guard_restore(sig_str snapshot, sig_guard **out, sig_error **error);
+
+void sig_guard_free(sig_guard *guard);
 
 // ---- Contexts -------------------------------------------------------------------------------------------------------
 

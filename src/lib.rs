@@ -38,6 +38,7 @@ mod result;
 mod round;
 mod signature;
 mod simd;
+mod snapshot;
 mod sync;
 mod time;
 #[cfg(feature = "transcript")]
@@ -46,7 +47,7 @@ pub mod transcript;
 pub use call::{Call, Effect};
 pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, Record, Tuning};
 pub use error::{Error, ErrorKind, Result};
-pub use guard::{GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
+pub use guard::{Guard, GuardCall, GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
 pub use invocation::{Invocation, InvocationId};
 pub use provider::{Format, McpOptions, McpTools, Omitted, RenderOptions, RenderedTools, parse_mcp_result};
 pub use registry::{Access, Declaration, Entry, Filter, Mode, Registry, RegistryOptions, View};

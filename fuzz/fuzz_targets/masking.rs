@@ -1,9 +1,9 @@
 //! The guard's masks on any bytes, and the same bytes as the arguments and results of a loop.
 #![no_main]
 
-#[path = "../../src/guard/mask/mod.rs"]
+#[path = "../../src/guard/reading/mask/mod.rs"]
 mod mask;
-#[path = "../../src/guard/scan.rs"]
+#[path = "../../src/guard/reading/scan.rs"]
 mod scan;
 #[path = "../../src/simd/mod.rs"]
 #[allow(dead_code, reason = "the masks use only part of it")]

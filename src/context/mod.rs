@@ -17,7 +17,7 @@ pub use patterns::{Pattern, PatternKind};
 pub(crate) use record::Ended;
 pub use record::Record;
 
-use crate::guard::{Guard, Policy};
+use crate::guard::{GuardState, Policy};
 use crate::invocation::IdSource;
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::signature::with_canonical;
@@ -43,7 +43,7 @@ pub(crate) struct Shared {
 }
 
 pub(crate) struct State {
-    pub(crate) guard: Guard,
+    pub(crate) guard: GuardState,
     pub(crate) round_is_open: bool,
     pub(crate) open_child_rounds: usize,
     history: History,
@@ -58,7 +58,7 @@ impl Context {
     pub fn new(options: ContextOptions) -> Result<Self> {
         options.tuning.check()?;
         let state = State {
-            guard: Guard::default(),
+            guard: GuardState::default(),
             round_is_open: false,
             open_child_rounds: 0,
             history: History::default(),
@@ -90,12 +90,12 @@ impl Context {
 
     /// Says that the user has spoken. The guard starts afresh, also after a stop.
     pub fn note_user_message(&self) {
-        self.state().guard.user_message();
+        self.state().guard.note_user_message();
     }
 
     /// Says that the conversation was compacted, so that reading something again counts as new once.
     pub fn note_compaction(&self) {
-        self.state().guard.compaction();
+        self.state().guard.note_compaction();
     }
 
     /// Records a call that ran outside any round. The guard does not see it.

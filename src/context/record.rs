@@ -77,7 +77,7 @@ impl Ended<'_> {
             invocation: self.invocation.clone(),
             effect: self.effect,
             status: self.result.status,
-            digest: self.digest.hash,
+            digest: self.digest.hash.0,
             excerpt: excerpt(self.result.texts().find(|text| !text.is_empty()).unwrap_or_default(), excerpt_bytes),
             time_ms: self.time_ms,
             duration: whole_micros(self.result.duration.unwrap_or_default()),

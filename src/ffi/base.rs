@@ -71,7 +71,7 @@ impl Default for sig_str {
 pub const LIBSIG_OFF: u32 = 0xFFFF_FFFF;
 
 /// Rises with each release that adds to this header.
-pub const LIBSIG_ABI_VERSION: u32 = 1;
+pub const LIBSIG_ABI_VERSION: u32 = 2;
 
 /// The library's LIBSIG_ABI_VERSION. It serves any program built with a header whose version is not higher.
 #[unsafe(no_mangle)]

@@ -33,7 +33,7 @@ enumeration!(sig_verdict <=> Verdict {
 #[derive(Clone, Copy)]
 pub struct sig_ruling {
     pub struct_size: usize,
-    /// The call's index in its round.
+    /// The call's index in its round. It is 0 from sig_guard_check.
     pub call: usize,
     pub verdict: sig_verdict,
     /// How often the evidence was seen.
@@ -42,6 +42,8 @@ pub struct sig_ruling {
     pub rule: sig_str,
     /// For the model: what it repeated, and what to try.
     pub message: sig_str,
+    /// For a stop: what to show the user. It is empty otherwise.
+    pub message_for_user: sig_str,
 }
 
 /// When one rule warns and blocks: 0 is its default, and LIBSIG_OFF is never. It travels in arrays, and never changes.
@@ -87,6 +89,7 @@ impl sig_ruling {
             count: ruling.count,
             rule: sig_str::of(ruling.rule.name()),
             message: sig_str::of(&ruling.message),
+            message_for_user: sig_str::of_optional(ruling.message_for_user()),
             ..Self::sized()
         }
     }

@@ -41,6 +41,8 @@ pub mod registry;
 
 pub mod guard;
 
+pub mod standalone_guard;
+
 pub mod context;
 
 pub mod history;

@@ -17,12 +17,16 @@ impl sig_text {
         text.push('\0');
         Self(text)
     }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0[..self.0.len() - 1]
+    }
 }
 
 /// The string, which lives as long as the text. A NUL follows it, so `ptr` is also a C string.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_text_str(text: Option<&sig_text>) -> sig_str {
-    getter(text, |sig_text(text)| sig_str::of(&text[..text.len() - 1]))
+    getter(text, |text| sig_str::of(text.as_str()))
 }
 
 #[unsafe(no_mangle)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::base::sig_str;
 use super::convert::{Flag, Growable, array, read};
+use crate::guard::TextResult;
 use crate::time::micros;
 use crate::{Completeness, Error, Metadata, Part, Result, Status, ToolResult};
 
@@ -150,6 +151,18 @@ impl sig_part {
     }
 }
 
+impl sig_result {
+    /// All but its parts and its metadata, without a copy.
+    pub(super) fn text_result(&self) -> Result<TextResult<'_>> {
+        Ok(TextResult {
+            status: self.status.try_into()?,
+            text: self.text.bytes("text")?,
+            state: Some(self.state.bytes("state")?).filter(|state| !state.is_empty()),
+            duration: self.has_duration_us.presence_of(self.duration_us).map(Duration::from_micros),
+        })
+    }
+}
+
 /// Copies a result from C.
 ///
 /// # Safety
@@ -167,16 +180,16 @@ pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
         let metadata = (!result.metadata.is_null()).then(|| read(result.metadata, "metadata")).transpose()?;
         (array(result.parts, result.part_count, "parts")?, metadata)
     };
-    let text = result.text.bytes("text")?;
+    let TextResult { status, text, state, duration } = result.text_result()?;
     let copy = ToolResult {
-        status: result.status.try_into()?,
+        status,
         parts: match parts {
             [] => vec![Part::text(text)],
             parts => parts.iter().map(|part| part.to_rust()).collect::<Result<_>>()?,
         },
         metadata: metadata.map(sig_metadata::to_rust).transpose()?,
-        state: Some(result.state.bytes("state")?).filter(|state| !state.is_empty()).map(Into::into),
-        duration: result.has_duration_us.presence_of(result.duration_us).map(Duration::from_micros),
+        state: state.map(Into::into),
+        duration,
         from_cache: result.from_cache.get(),
     };
     // Either may be the one that the host has redacted, so neither can win.

@@ -1,78 +1,43 @@
-//! The loop guard: it counts rounds that showed the model nothing new.
+//! The loop guard. It counts rounds that showed the model nothing new, and it warns, then blocks, then stops.
 //!
-//! `observe` turns a finished round into evidence and warns; `review` holds a planned round against that evidence,
-//! and blocks or stops. Both ask the same counts of `evidence`, which is why a warning always comes first.
-//! `docs/guard.md` has the rules and the figures behind them.
+//! A result passes through four steps, and each step imports only from those before it:
+//!
+//! 1. [`reading`] turns a call and its result into facts that hold no text.
+//! 2. [`memory`] compares those facts with what the model has already been shown.
+//! 3. Each of the [`rules`] counts one way of going in circles.
+//! 4. The [`ladder`] compares the counts with their thresholds, and gives the verdicts.
+//!
+//! [`GuardState`] holds the four together, and takes in a round at a time. A context's rounds use it directly.
+//! [`Guard`] is for a host that sees one call at a time: it collects the calls into rounds, and then uses it too.
+//!
+//! `docs/guard.md` defines the terms, and has the figures behind the rules.
 
-mod bloom;
-mod digest;
-mod evidence;
-mod finding;
-mod key;
-mod lines;
-mod mask;
-mod message;
-mod observe;
+mod call;
+mod ladder;
+mod memory;
 mod options;
+mod packed;
 mod policy;
+mod quote;
 mod reading;
-mod review;
-mod rule;
-mod scan;
-mod table;
-mod tally;
-mod wait;
-mod words;
+mod responses;
+mod rules;
+mod ruling;
+pub(crate) mod snapshot;
+mod standalone;
+mod state;
+mod threshold;
 
-pub(crate) use self::digest::Digest;
-pub(crate) use self::evidence::{EVIDENCE_VERSION, Guard};
-pub(crate) use self::key::CallKey;
-pub(crate) use self::message::notice;
-pub use self::options::{GuardOptions, Threshold, Thresholds};
+pub use self::call::GuardCall;
+pub(crate) use self::ladder::Checked;
+pub(crate) use self::memory::RoundEnd;
+pub use self::options::GuardOptions;
 pub(crate) use self::policy::Policy;
-pub use self::rule::{Rule, Ruling, Verdict};
-use crate::{Effect, ToolResult};
-
-/// Why the plan refuses a call, whatever the guard says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Invalid {
-    UnknownTool,
-    Arguments,
-}
-
-/// A call that the model wants to make.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Attempt<'a> {
-    pub(crate) tool: &'a str,
-    pub(crate) args: &'a [u8],
-    pub(crate) key: CallKey,
-    pub(crate) effect: Effect,
-    pub(crate) idempotent: bool,
-    pub(crate) invalid: Option<Invalid>,
-}
-
-impl Attempt<'_> {
-    /// Whether making this call again repeats an act in the outside world.
-    fn sends(&self) -> bool {
-        self.effect == Effect::External && !self.idempotent && self.invalid.is_none()
-    }
-
-    /// Whether this call might change what other calls return.
-    fn may_act(&self) -> bool {
-        !self.effect.only_looks() && self.invalid.is_none()
-    }
-
-    fn tool_id(&self) -> u64 {
-        digest::hash(self.tool.as_bytes())
-    }
-}
-
-/// A call, and what came of it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Observation<'a> {
-    pub(crate) attempt: Attempt<'a>,
-    pub(crate) result: &'a ToolResult,
-    pub(crate) digest: &'a Digest,
-    /// The guard refused it.
-    pub(crate) blocked: bool,
-}
+pub(crate) use self::reading::{Attempt, CallKey, Digest, Returned};
+pub use self::rules::Rule;
+pub use self::ruling::Ruling;
+pub(crate) use self::ruling::notice;
+pub use self::standalone::Guard;
+pub(crate) use self::standalone::TextResult;
+pub(crate) use self::state::GuardState;
+pub use self::threshold::{Threshold, Thresholds, Verdict};

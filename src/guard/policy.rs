@@ -3,82 +3,15 @@
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
-use super::{Digest, GuardOptions, Rule, Threshold, Thresholds, Verdict};
-use crate::{Error, Result, ToolResult, glob};
+use super::rules::{Limits, Setting};
+use super::threshold::RunOptions;
+use super::{Attempt, Digest, GuardOptions, Returned, Rule, Threshold, Thresholds};
+use crate::{Error, Result, Status, ToolResult, glob};
 
-const STOP_AFTER: u32 = 2;
-const HOUR: u32 = 60 * 60;
-
-/// The counts at which one rule acts; `None` is never.
-#[derive(Clone, Copy, Debug)]
-struct Steps {
-    warn: Option<u32>,
-    block: Option<u32>,
-}
-
-impl Steps {
-    fn default_for(rule: Rule) -> Self {
-        let (warn, block) = match rule {
-            Rule::Repeat => (3, Some(3)),
-            Rule::NoProgress => (4, Some(6)),
-            Rule::Recurring => (8, Some(11)),
-            Rule::UnchangedFailure => (4, None),
-            Rule::Resend => (2, Some(2)),
-            Rule::SameAnswer => (4, Some(4)),
-            Rule::SimilarFailure => (6, Some(20)),
-            Rule::Reread => (5, Some(10)),
-            Rule::InvalidCalls => (3, Some(5)),
-            Rule::LongWait => (HOUR, Some(4 * HOUR)),
-            Rule::IgnoredBlocks | Rule::MaxRounds => return Self { warn: None, block: None },
-        };
-        Self { warn: Some(warn), block }
-    }
-
-    fn new(rule: Rule, given: Thresholds) -> Result<Self> {
-        let least = match rule {
-            Rule::IgnoredBlocks => return Self::unless_given(rule, given, "stop_after"),
-            Rule::MaxRounds => return Self::unless_given(rule, given, "max_rounds"),
-            Rule::NoProgress | Rule::Reread | Rule::InvalidCalls | Rule::LongWait | Rule::Resend => 1,
-            // These count the first sighting too, which is no repeat.
-            _ => 2,
-        };
-        let default = Self::default_for(rule);
-        let warn = resolve(given.warn, default.warn, least, &format!("the warn threshold of {rule}"))?;
-        let block = resolve(given.block, default.block, least, &format!("the block threshold of {rule}"))?;
-        match (given.warn, given.block, block) {
-            (Threshold::At(warn), Threshold::At(block), _) if warn > block => Err(Error::invalid(format!(
-                "{rule} would block at {block} and warn at {warn}, but the warning must come first"
-            ))),
-            (Threshold::At(at), _, Some(block)) => Ok(Self { warn, block: Some(block.max(at)) }),
-            (_, _, Some(at)) => Ok(Self { warn: Some(warn.map_or(at, |warn| warn.min(at))), block }),
-            (_, _, None) => Ok(Self { warn, block }),
-        }
-    }
-
-    /// For a rule that is set by an `option` of its own.
-    fn unless_given(rule: Rule, given: Thresholds, option: &str) -> Result<Self> {
-        if given != Thresholds::default() {
-            return Err(Error::invalid(format!("{rule} takes no warn or block threshold; set the option {option}")));
-        }
-        Ok(Self::default_for(rule))
-    }
-}
-
-fn resolve(given: Threshold, default: Option<u32>, least: u32, what: &str) -> Result<Option<u32>> {
-    match given {
-        Threshold::Default => Ok(default),
-        Threshold::Off => Ok(None),
-        Threshold::At(count) if count >= least => Ok(Some(count)),
-        Threshold::At(count) => Err(Error::invalid(format!("{what} is {count}, and must be {least} or more, or off"))),
-    }
-}
-
-/// What the guard needs of its options. It never changes, so it is used outside the context's lock.
+/// What the guard needs of its options. It never changes, so it is used without a lock.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
-    steps: [Steps; Rule::ALL.len()],
-    pub(super) stop_after: Option<u32>,
-    pub(super) max_rounds: Option<u32>,
+    limits: [Limits; Rule::ALL.len()],
     pub(super) warn_only: bool,
     exempt: Vec<String>,
     masks: Option<Regex>,
@@ -86,14 +19,12 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub(crate) fn new(options: &GuardOptions) -> Result<Self> {
-        let mut steps = std::array::from_fn(|index| Steps::default_for(Rule::ALL[index]));
-        for (&rule, &given) in &options.thresholds {
-            steps[rule as usize] = Steps::new(rule, given)?;
+        let mut limits = [Limits::default(); _];
+        for &rule in Rule::ALL {
+            limits[rule as usize] = limits_of(rule, options)?;
         }
         Ok(Self {
-            steps,
-            stop_after: resolve(options.stop_after, Some(STOP_AFTER), 1, "stop_after")?,
-            max_rounds: resolve(options.max_rounds, None, 1, "max_rounds")?,
+            limits,
             warn_only: options.warn_only,
             exempt: options.exempt.clone(),
             masks: compile(&options.masks)?,
@@ -101,27 +32,63 @@ impl Policy {
     }
 
     pub(crate) fn digest(&self, result: &ToolResult) -> Digest {
-        Digest::new(result, self.masks.as_ref())
+        Digest::of(result, self.masks.as_ref())
+    }
+
+    pub(super) fn digest_text(&self, text: &[u8]) -> Digest {
+        Digest::of_text(text, self.masks.as_ref())
     }
 
     pub(super) fn exempts(&self, tool: &str) -> bool {
         glob::matches_any(&self.exempt, tool)
     }
 
-    /// Whether `count` has reached the threshold of `rule` for `verdict`.
-    pub(super) fn reached(&self, verdict: Verdict, rule: Rule, count: u32) -> bool {
-        let steps = self.steps[rule as usize];
-        let threshold = if verdict == Verdict::Warn { steps.warn } else { steps.block };
-        threshold.is_some_and(|threshold| count >= threshold)
+    /// A result is no evidence if its tool is exempt, if the call was cancelled, or if its outcome is unknown.
+    pub(super) fn takes_as_evidence(&self, attempt: &Attempt<'_>, returned: &Returned<'_>) -> bool {
+        (returned.status.came_from_tool() || returned.status == Status::Refused) && !self.exempts(attempt.tool)
     }
 
-    /// The first of `counts` to have reached its threshold for `verdict`.
-    pub(super) fn first_reached<const N: usize>(
-        &self,
-        verdict: Verdict,
-        counts: [(Rule, u32); N],
-    ) -> Option<(Rule, u32)> {
-        counts.into_iter().find(|&(rule, count)| self.reached(verdict, rule, count))
+    pub(super) fn limits(&self, rule: Rule) -> Limits {
+        self.limits[rule as usize]
+    }
+}
+
+fn limits_of(rule: Rule, options: &GuardOptions) -> Result<Limits> {
+    let given = options.thresholds.get(&rule).copied().unwrap_or_default();
+    match rule.spec().setting {
+        Setting::Thresholds { warn, block, least } => {
+            let warn = resolve(given.warn, Some(warn), least, format_args!("the warn threshold of {rule}"))?;
+            let refuse = resolve(given.block, block, least, format_args!("the block threshold of {rule}"))?;
+            with_warning_first(rule, given, Limits { warn, refuse })
+        }
+        Setting::OwnOption { name, .. } if given != Thresholds::default() => {
+            Err(Error::invalid(format!("{rule} takes no warn or block threshold; set the option {name}")))
+        }
+        Setting::OwnOption { name, default, read, limits } => {
+            let given = read(&RunOptions { stop_after: options.stop_after, max_rounds: options.max_rounds });
+            Ok(resolve(given, default, 1, format_args!("{name}"))?.map(limits).unwrap_or_default())
+        }
+    }
+}
+
+/// A rule that can block always warns first. Where the two thresholds cross, the default gives way to the host's.
+fn with_warning_first(rule: Rule, given: Thresholds, Limits { warn, refuse }: Limits) -> Result<Limits> {
+    match (given.warn, given.block, refuse) {
+        (Threshold::At(warn), Threshold::At(block), _) if warn > block => Err(Error::invalid(format!(
+            "{rule} would block at {block} and warn at {warn}, but the warning must come first"
+        ))),
+        (Threshold::At(at), _, Some(block)) => Ok(Limits { warn, refuse: Some(block.max(at)) }),
+        (_, _, Some(block)) => Ok(Limits { warn: Some(warn.map_or(block, |warn| warn.min(block))), refuse }),
+        (_, _, None) => Ok(Limits { warn, refuse }),
+    }
+}
+
+fn resolve(given: Threshold, default: Option<u32>, least: u32, what: std::fmt::Arguments<'_>) -> Result<Option<u32>> {
+    match given {
+        Threshold::Default => Ok(default),
+        Threshold::Off => Ok(None),
+        Threshold::At(count) if count >= least => Ok(Some(count)),
+        Threshold::At(count) => Err(Error::invalid(format!("{what} is {count}, and must be {least} or more, or off"))),
     }
 }
 

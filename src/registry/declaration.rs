@@ -91,12 +91,7 @@ impl Declaration {
             serde_json::from_str::<IgnoredAny>(&self.schema)
                 .map_err(|cause| Error::new(ErrorKind::InvalidJson, format!("the schema is not JSON: {cause}")))?;
         }
-        match self.ignored_arguments.iter().find(|pointer| !is_pointer(pointer)) {
-            Some(bad) => {
-                Err(Error::invalid(format!("ignored argument {bad:?} is not a JSON pointer like \"/reason\"")))
-            }
-            None => Ok(()),
-        }
+        check_ignored_arguments(&self.ignored_arguments)
     }
 }
 
@@ -105,6 +100,13 @@ pub(super) fn check_name(name: &str, owner: &str) -> Result<()> {
         return Err(Error::invalid(format!("a {owner} needs a name")));
     }
     limits::check(name.len(), MAX_NAME_BYTES, "bytes of name")
+}
+
+pub(crate) fn check_ignored_arguments(pointers: &[impl AsRef<str>]) -> Result<()> {
+    match pointers.iter().map(AsRef::as_ref).find(|pointer| !is_pointer(pointer)) {
+        Some(bad) => Err(Error::invalid(format!("ignored argument {bad:?} is not a JSON pointer like \"/reason\""))),
+        None => Ok(()),
+    }
 }
 
 fn is_pointer(text: &str) -> bool {

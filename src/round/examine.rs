@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Decision, PlannedCall, Refusal};
-use crate::guard::{Attempt, CallKey, Invalid};
+use crate::guard::{Attempt, CallKey};
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::signature::with_canonical;
 use crate::{Call, Context, Entry, Invocation, InvocationId, View};
@@ -25,14 +25,14 @@ pub(super) struct Facts {
     /// The tool's position in the view.
     pub(super) position: Option<usize>,
     key: CallKey,
-    invalid: Option<Invalid>,
+    is_invalid: bool,
 }
 
 impl PlannedCall {
     pub(super) fn attempt(&self) -> Attempt<'_> {
-        let Facts { key, idempotent, invalid, .. } = self.facts;
+        let Facts { key, idempotent, is_invalid, .. } = self.facts;
         let Invocation { tool, args, .. } = &self.invocation;
-        Attempt { tool, args, key, effect: self.effect, idempotent, invalid }
+        Attempt { tool, args, key, effect: self.effect, idempotent, is_invalid }
     }
 }
 
@@ -51,7 +51,7 @@ impl Examiner<'_> {
             let unknown = planned.iter_mut().filter(|call| call.facts.position.is_none());
             for (searches, call) in unknown.enumerate() {
                 let candidates = if searches < MAX_SEARCHES { view.tools() } else { &[] };
-                call.facts.invalid = Some(Invalid::UnknownTool);
+                call.facts.is_invalid = true;
                 call.refuse(Refusal::UnknownTool, no_such_tool(&call.invocation.tool, candidates));
             }
         }
@@ -72,7 +72,7 @@ impl Examiner<'_> {
             freeform,
             idempotent: tool.is_some_and(|tool| tool.idempotent),
             position,
-            invalid: fault.is_some().then_some(Invalid::Arguments),
+            is_invalid: fault.is_some(),
         };
         PlannedCall {
             id: call.id.to_string(),

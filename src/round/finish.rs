@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::progress::{Accepted, CANCELLED, Progress, Slot};
-use super::{Decision, PlannedCall, Refusal, Round, strongest};
+use super::{Decision, PlannedCall, Round, judge, strongest};
 use crate::context::Ended;
-use crate::guard::{self, Observation};
+use crate::guard;
 use crate::sync::lock;
 use crate::{Invocation, Ruling, Status, ToolResult, Verdict};
 
@@ -125,14 +125,6 @@ impl Round {
         if self.depth > 0 {
             return Vec::new();
         }
-        let observations: Vec<_> =
-            self.calls.iter().zip(final_results).map(|(call, accepted)| observation(call, accepted)).collect();
-        let ended_ms = final_results.iter().map(|accepted| accepted.time_ms).max().unwrap_or(self.clock.planned_ms);
-        state.guard.observe(&self.context.0.policy, &observations, ended_ms)
+        judge::observe(&mut state.guard, &self.context.0.policy, &self.calls, final_results)
     }
-}
-
-fn observation<'a>(call: &'a PlannedCall, accepted: &'a Accepted) -> Observation<'a> {
-    let blocked = matches!(call.decision, Decision::Refuse { reason: Refusal::Loop, .. });
-    Observation { attempt: call.attempt(), result: &accepted.result, digest: &accepted.digest, blocked }
 }

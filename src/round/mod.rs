@@ -4,6 +4,7 @@ mod dispatch;
 mod examine;
 mod finish;
 mod handler;
+mod judge;
 mod options;
 mod plan;
 mod progress;
@@ -76,7 +77,11 @@ impl Round {
         let clock = Clock::start(options.time_ms);
         let examiner = Examiner { context, view, parent: parent.map(|parent| parent.id), time_ms: clock.planned_ms };
         let mut calls = examiner.examine(calls);
-        let refusals = if depth == 0 { refuse_loops(context, &mut calls) } else { Vec::new() };
+        let refusals = if depth == 0 {
+            judge::refuse_loops(&mut context.state().guard, &context.0.policy, &mut calls)
+        } else {
+            Vec::new()
+        };
         let batches = schedule::schedule(&mut calls, view, context.options());
 
         Ok(Self {
@@ -133,21 +138,6 @@ impl fmt::Debug for Round {
         let mut round = formatter.debug_struct("Round");
         round.field("calls", &self.calls).field("batches", &self.batches).finish_non_exhaustive()
     }
-}
-
-/// Asks the guard about the calls, and refuses those that it blocks.
-fn refuse_loops(context: &Context, calls: &mut [PlannedCall]) -> Vec<Ruling> {
-    let attempts: Vec<_> = calls.iter().map(PlannedCall::attempt).collect();
-    let rulings = context.state().guard.review(&context.0.policy, &attempts);
-    for ruling in &rulings {
-        let refused = match ruling.verdict {
-            Verdict::Stop => &mut calls[..],
-            Verdict::Block => &mut calls[ruling.call..=ruling.call],
-            Verdict::Proceed | Verdict::Warn => continue,
-        };
-        refused.iter_mut().for_each(|call| call.refuse(Refusal::Loop, ruling.message.clone()));
-    }
-    rulings
 }
 
 fn strongest(rulings: &[Ruling]) -> Verdict {

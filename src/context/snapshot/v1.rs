@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::options_v1::ContextOptionsV1;
 use crate::context::history::Remembered;
-use crate::context::{self, ContextOptions, PatternKind, record};
+use crate::context::{self, PatternKind, record};
 use crate::time::micros;
 use crate::{Effect, Error, Invocation, InvocationId, Metadata, Result, Status};
 
@@ -15,7 +16,7 @@ use crate::{Effect, Error, Invocation, InvocationId, Metadata, Result, Status};
 pub(super) struct Snapshot {
     pub(super) format: String,
     pub(super) version: u64,
-    pub(super) options: ContextOptions,
+    pub(super) options: ContextOptionsV1,
     pub(super) history: Vec<Record>,
     pub(super) last_result: Bytes,
     pub(super) effectiveness: Vec<Effectiveness>,

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::signature::routine::Canonicalise;
+use crate::signature::canonicalise::Canonicalise;
 use crate::signature::scratch::Scratch;
 use crate::simd::{BLOCK, Kernel};
 

@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 use std::hash::Hasher;
 
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
+use super::Id;
 use crate::limits::MAX_ARGS_BYTES;
 use crate::signature::with_canonical;
 
-/// A call's identity. It has 128 bits, because a call is refused on the strength of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct CallKey(pub(super) u128);
+/// A call's identity. It has 128 bits, so that no call is refused because it collides with another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct CallKey(#[serde(with = "postcard::fixint::le")] pub u128);
 
 impl CallKey {
     /// `canonical` is `None` when `args` is not JSON. `ignored` holds JSON pointers to leave out.
-    pub(crate) fn new(tool: &str, args: &[u8], canonical: Option<&[u8]>, ignored: &[String]) -> Self {
+    pub(crate) fn new(tool: &str, args: &[u8], canonical: Option<&[u8]>, ignored: &[impl AsRef<str>]) -> Self {
         if let Some(canonical) = canonical {
             return Self::of_json(tool, canonical, ignored);
         }
@@ -24,7 +26,12 @@ impl CallKey {
             .unwrap_or_else(|| Self::of_bytes(tool, args))
     }
 
-    fn of_json(tool: &str, canonical: &[u8], ignored: &[String]) -> Self {
+    /// Half of the key, for where 64 bits are enough.
+    pub(crate) fn short(self) -> Id {
+        Id(self.0 as u64)
+    }
+
+    fn of_json(tool: &str, canonical: &[u8], ignored: &[impl AsRef<str>]) -> Self {
         let of_value =
             |canonical: &[u8]| Self::of_bytes(tool, without(canonical, ignored).as_deref().unwrap_or(canonical));
         match canonical {
@@ -69,11 +76,11 @@ fn escape_controls(args: &[u8]) -> Option<Vec<u8>> {
     (mended.len() > args.len()).then_some(mended)
 }
 
-/// `canonical` less the values at `pointers`, or `None` if it has none of them.
-fn without(canonical: &[u8], pointers: &[String]) -> Option<Vec<u8>> {
+/// `canonical` without the values at `pointers`, or `None` if it has none of them.
+fn without(canonical: &[u8], pointers: &[impl AsRef<str>]) -> Option<Vec<u8>> {
     pointers.iter().fold(None, |rest, pointer| {
         let json = std::str::from_utf8(rest.as_deref().unwrap_or(canonical)).ok()?;
-        remove(json, pointer).map(String::into_bytes).or(rest)
+        remove(json, pointer.as_ref()).map(String::into_bytes).or(rest)
     })
 }
 

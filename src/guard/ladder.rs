@@ -1,0 +1,113 @@
+//! Warn, block, stop: compares the rules' counts with their thresholds.
+//!
+//! Warnings come after a round and refusals before the next, and both go by the same counts. Since a rule's warn
+//! threshold is never above its block threshold, the model has always been warned before it is blocked.
+
+use serde::{Deserialize, Serialize};
+
+use super::memory::Findings;
+use super::rules::{Proposal, Review, Scope};
+use super::ruling::Judgement;
+use super::{Attempt, GuardState, Policy, Verdict};
+
+/// What the checks of one round have to remember from call to call.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Checked {
+    /// A call that may run is an untried action.
+    pub(super) has_new_action: bool,
+    /// The round has been counted already, so it has had its step up the ladder and cannot lead to a stop.
+    pub(super) is_late: bool,
+}
+
+/// A warning, and what it is about.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Warning {
+    pub judgement: Judgement,
+    /// The call's position. A warning about a round goes to its last result, and one about the run to its first call.
+    pub position: usize,
+}
+
+impl GuardState {
+    /// The refusal of the next call of a round, if it must not run. It goes by earlier rounds alone.
+    pub(crate) fn check(&mut self, policy: &Policy, attempt: &Attempt<'_>, round: &mut Checked) -> Option<Judgement> {
+        if policy.warn_only {
+            return None;
+        }
+        if self.stop.is_some() {
+            return self.stop;
+        }
+        let (memory, latest) = (&self.memory, self.memory.latest(attempt.key));
+        let mut proposal =
+            Proposal { memory, attempt, latest, follows_new_action: round.has_new_action, is_blocked: false };
+        let is_judged = !policy.exempts(attempt.tool);
+        let block = if is_judged { self.first_refusal(policy, Verdict::Block, &proposal) } else { None };
+        round.has_new_action |= is_judged && block.is_none() && latest.is_none() && attempt.is_action();
+
+        if !round.is_late {
+            proposal.is_blocked = block.is_some();
+            self.stop = self.first_refusal(policy, Verdict::Stop, &proposal);
+        }
+        self.stop.or(block)
+    }
+
+    /// The warnings for the round that was just taken in.
+    pub(crate) fn warnings(&self, policy: &Policy, round: &Findings<'_>) -> Vec<Warning> {
+        let whole = Review { memory: &self.memory, round, observation: None, exchange: None };
+        let mut warnings = Vec::new();
+        let at = |position: usize| move |judgement| Warning { judgement, position };
+        for call in &round.observed {
+            let exchange = self.memory.latest(call.observation.call);
+            let review = Review { observation: Some(call.observation), exchange, ..whole };
+            warnings.extend(self.first_warning(policy, |scope| scope == Scope::Call, &review).map(at(call.position)));
+        }
+        if let Some(last) = round.observed.last().filter(|_| warnings.is_empty()) {
+            warnings.extend(self.first_warning(policy, |scope| scope == Scope::Round, &whole).map(at(last.position)));
+        }
+        warnings.extend(self.first_warning(policy, |scope| matches!(scope, Scope::Run { .. }), &whole).map(at(0)));
+        warnings
+    }
+
+    /// Asks the rules that can give `verdict`, which is a block or a stop.
+    #[inline(always)]
+    fn first_refusal(&self, policy: &Policy, verdict: Verdict, proposal: &Proposal<'_>) -> Option<Judgement> {
+        let mut first: Option<Judgement> = None;
+        self.rules.for_each(
+            #[inline(always)]
+            |rule, detector| {
+                if matches!(rule.spec().scope, Scope::Run { .. }) == (verdict == Verdict::Stop)
+                    && let Some(threshold) = policy.limits(rule).refuse
+                    && let Some(count) = detector.count_for_refusal(proposal)
+                    && count.times.saturating_sub(count.grace) >= threshold
+                    && first.is_none_or(|first| rule.refusal_rank() < first.rule.refusal_rank())
+                {
+                    first = Some(Judgement { verdict, rule, count: count.times });
+                }
+            },
+        );
+        first
+    }
+
+    #[inline(always)]
+    fn first_warning(
+        &self,
+        policy: &Policy,
+        is_asked: impl Fn(Scope) -> bool,
+        review: &Review<'_>,
+    ) -> Option<Judgement> {
+        let mut first: Option<Judgement> = None;
+        self.rules.for_each(
+            #[inline(always)]
+            |rule, detector| {
+                if is_asked(rule.spec().scope)
+                    && let Some(threshold) = policy.limits(rule).warn
+                    && let Some(count) = detector.count_for_warning(review)
+                    && count >= threshold
+                    && first.is_none_or(|first| rule.warn_rank() < first.rule.warn_rank())
+                {
+                    first = Some(Judgement { verdict: Verdict::Warn, rule, count });
+                }
+            },
+        );
+        first
+    }
+}

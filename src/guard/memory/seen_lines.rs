@@ -1,0 +1,79 @@
+//! The lines that the model has seen lately.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::guard::packed;
+use crate::guard::reading::Lines;
+
+/// The lines that one filter holds. When it is full, it takes about one new line in a hundred for a known one.
+const LINES_IN_A_FILTER: u32 = 2048;
+/// A result with fewer lines than this has only known lines too often by chance.
+const LEAST_LINES: usize = 4;
+
+/// Remembers at least the last 2,048 different lines, in 8 KB.
+///
+/// Lines go into `young`. When it is full it becomes `old`, and what was in `old` is forgotten.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct SeenLines {
+    pub young: Filter,
+    pub old: Filter,
+    pub in_young: u32,
+}
+
+impl SeenLines {
+    /// Whether there are several `lines`, and the model has seen every one.
+    pub(super) fn has_all(&self, lines: &Lines) -> bool {
+        // Adding these lines to a full filter will drop the old one, so that one no longer counts.
+        let old_counts = self.in_young < LINES_IN_A_FILTER;
+        lines.is_complete
+            && lines.hashes.len() >= LEAST_LINES
+            && lines.hashes.iter().all(|line| line.is_in(&self.young.0) || old_counts && line.is_in(&self.old.0))
+    }
+
+    pub(super) fn add(&mut self, lines: &Lines) {
+        if self.in_young >= LINES_IN_A_FILTER {
+            (self.old, self.in_young) = (std::mem::take(&mut self.young), 0);
+        }
+        let young = Arc::make_mut(&mut self.young.0);
+        self.in_young += lines.hashes.iter().map(|line| u32::from(line.add_to(young))).sum::<u32>();
+    }
+}
+
+/// A Bloom filter. Clones share it until one of them changes.
+#[derive(Clone, Debug)]
+pub(crate) struct Filter(pub Arc<[u64; 512]>);
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self(Arc::new([0; _]))
+    }
+}
+
+/// It is saved as the distances between the bits that are set, so that a short run has a small snapshot.
+impl Serialize for Filter {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut distances, mut previous) = (Vec::new(), 0);
+        for (first_bit, mut word) in (0u16..).step_by(64).zip(self.0.iter().copied()) {
+            while word != 0 {
+                let bit = first_bit + word.trailing_zeros() as u16;
+                distances.push(bit - previous);
+                (previous, word) = (bit, word & (word - 1));
+            }
+        }
+        packed::serialize(&distances, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Filter {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let (mut words, mut bit) = ([0u64; _], 0);
+        for distance in packed::deserialize::<Vec<u16>, D>(source)? {
+            bit += usize::from(distance);
+            let word = words.get_mut(bit / 64).ok_or_else(|| de::Error::custom("the filter of lines is too long"))?;
+            *word |= 1 << (bit % 64);
+        }
+        Ok(Self(Arc::new(words)))
+    }
+}

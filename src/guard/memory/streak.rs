@@ -1,0 +1,37 @@
+//! For a rule that counts rounds in a row.
+
+use serde::{Deserialize, Serialize};
+
+use crate::guard::reading::Id;
+
+/// Rounds in a row in which every call had one thing in common.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Streak {
+    pub length: u32,
+    /// What the calls had in common. It is zero for a rule that only asks a yes or no of each call.
+    pub common: Id,
+    /// The latest round of the streak, and the tool of its first call.
+    pub round: u32,
+    pub tool: Id,
+}
+
+impl Streak {
+    /// Lengthens, restarts or ends the streak. Each of `calls` is a tool, and what the call has that could be common.
+    ///
+    /// A round without such calls leaves the streak as it is.
+    pub(crate) fn extend(&mut self, round: u32, mut calls: impl Iterator<Item = (Id, Option<Id>)>) {
+        let Some((tool, first)) = calls.next() else { return };
+        *self = match first.filter(|_| calls.all(|(_, next)| next == first)) {
+            Some(common) if common == self.common => {
+                Self { length: self.length.saturating_add(1), common, round, tool }
+            }
+            Some(common) => Self { length: 1, common, round, tool },
+            None => Self::default(),
+        };
+    }
+
+    /// Its length, if `round` added to it.
+    pub(crate) fn length_after(&self, round: u32) -> Option<u32> {
+        (self.round == round).then_some(self.length)
+    }
+}

@@ -1,0 +1,84 @@
+//! A result with its volatile parts masked, so that two results can be compared.
+
+use regex_automata::meta::Regex;
+
+use super::{Id, mask};
+use crate::{Status, ToolResult};
+
+/// From this many bytes on, it is no coincidence when two results are equal.
+const SUBSTANTIAL_BYTES: usize = 64;
+/// A masked value in a tool's header comes with a label of about this length, such as `Wall time: `.
+const LABEL_BYTES: usize = 16;
+
+/// What is left of a result's content after masking.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Digest {
+    pub hash: Id,
+    /// It says more than "ok", even without the labels of its masked values.
+    pub substantial: bool,
+    pub(super) kept_bytes: usize,
+    pub(super) masked_parts: usize,
+}
+
+impl Digest {
+    pub(crate) fn of(result: &ToolResult, host_masks: Option<&Regex>) -> Self {
+        let mut digest = Self::default();
+        for part in &result.parts {
+            if part.is_text() { digest.add_text(&part.data, host_masks) } else { digest.add(&part.data) }
+        }
+        if result.parts.is_empty() { Self::of_text(b"", host_masks) } else { digest.finish() }
+    }
+
+    pub(crate) fn of_text(text: &[u8], host_masks: Option<&Regex>) -> Self {
+        let mut digest = Self::default();
+        digest.add_text(text, host_masks);
+        digest.finish()
+    }
+
+    fn add_text(&mut self, text: &[u8], host_masks: Option<&Regex>) {
+        let unmatched = host_masks.map(|masks| without_matches(text, masks));
+        let masked_parts = mask::stable_pieces(unmatched.as_deref().unwrap_or(text), |piece| self.add(piece));
+        self.masked_parts += masked_parts;
+    }
+
+    fn add(&mut self, piece: &[u8]) {
+        self.hash = self.hash.and(Id::of(piece));
+        self.kept_bytes += piece.len();
+    }
+
+    fn finish(self) -> Self {
+        Self { substantial: self.kept_bytes >= SUBSTANTIAL_BYTES + LABEL_BYTES * self.masked_parts.min(2), ..self }
+    }
+}
+
+fn without_matches(text: &[u8], masks: &Regex) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(text.len());
+    masks.split(text).for_each(|between| kept.extend_from_slice(&text[between]));
+    kept
+}
+
+/// The parts of a result that the guard reads, borrowed from the host.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Returned<'a> {
+    pub status: Status,
+    /// The first text part.
+    pub text: &'a [u8],
+    pub state: Option<&'a [u8]>,
+    pub digest: Digest,
+}
+
+impl<'a> Returned<'a> {
+    pub(crate) fn new(result: &'a ToolResult, digest: Digest) -> Self {
+        let text = result.texts().next().unwrap_or_default();
+        Self { status: result.status, text, state: result.state.as_deref(), digest }
+    }
+
+    /// Two results are the same if their content, their status and the outside state are.
+    pub(super) fn id(&self) -> Id {
+        self.digest.hash.and(Id(self.status as u64)).and(self.state_id())
+    }
+
+    pub(super) fn state_id(&self) -> Id {
+        self.state.map(Id::of).unwrap_or_default()
+    }
+}

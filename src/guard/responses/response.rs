@@ -1,0 +1,150 @@
+//! One open response: its calls so far, and their results.
+
+use serde::{Deserialize, Serialize};
+
+use crate::guard::memory::WIDEST_ROUND;
+use crate::guard::reading::{Id, Observation};
+use crate::guard::rules::Scope;
+use crate::guard::ruling::Judgement;
+use crate::guard::{Attempt, CallKey, Checked, GuardState, Policy, RoundEnd, Rule};
+use crate::{Result, limits};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Response {
+    pub key: Option<Id>,
+    checked: Checked,
+    /// In the order of their checks. A call that was never checked has its place from when it was observed.
+    ///
+    /// Past `WIDEST_ROUND`, order does not matter to the rules. There a call is added only with a refusal or a result,
+    /// so that no search has to go that far.
+    calls: Vec<Call>,
+    /// The latest time of any of its calls.
+    time_ms: u64,
+    /// The warnings that it has been given: the rule, and the call's position if the rule is about one call.
+    warned: Vec<(Rule, Option<usize>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Call {
+    name: Option<Id>,
+    key: CallKey,
+    refusal: Option<Judgement>,
+    has_run: bool,
+    observation: Option<Observation>,
+}
+
+/// A warning that goes with a call's result.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Warned {
+    pub judgement: Judgement,
+    /// It may quote that call. Otherwise it is about another call of the response, whose text the guard does not keep.
+    pub quotes_call: bool,
+}
+
+impl Response {
+    pub(super) fn new(key: Option<Id>, is_late: bool) -> Self {
+        let checked = Checked { is_late, ..Checked::default() };
+        Self { key, checked, calls: Vec::new(), time_ms: 0, warned: Vec::new() }
+    }
+
+    pub(super) fn check(
+        &mut self,
+        past: &mut GuardState,
+        policy: &Policy,
+        name: Option<Id>,
+        attempt: &Attempt<'_>,
+        time_ms: u64,
+    ) -> Result<Option<Judgement>> {
+        limits::check_round_calls(self.calls.len() + 1)?;
+        let refusal = past.check(policy, attempt, &mut self.checked);
+        if self.calls.len() < WIDEST_ROUND || refusal.is_some() {
+            self.calls.push(Call { name, key: attempt.key, refusal, has_run: false, observation: None });
+        }
+        self.time_ms = self.time_ms.max(time_ms);
+        Ok(refusal)
+    }
+
+    /// Whether a call with this key was checked, and has no result yet.
+    pub(super) fn awaits(&self, key: CallKey) -> bool {
+        self.calls.iter().any(|call| call.key == key && !call.has_run)
+    }
+
+    /// Whether a call was let run, and has no result yet.
+    pub(super) fn is_running(&self) -> bool {
+        self.calls.iter().any(|call| call.refusal.is_none() && !call.has_run)
+    }
+
+    /// The position of the call that a result belongs to. If there is none, the call is added.
+    pub(super) fn position_of(&mut self, name: Option<Id>, key: CallKey) -> Result<usize> {
+        let fits = |call: &Call| match (call.name, name) {
+            (Some(own), Some(name)) => own == name,
+            _ => call.key == key && !call.has_run,
+        };
+        let fitting = self.calls.iter().take(WIDEST_ROUND).enumerate().filter(|(_, call)| fits(call));
+        // Of equal calls without ids, the result most likely belongs to one that was let run.
+        if let Some((position, _)) = fitting.min_by_key(|(_, call)| call.refusal.is_some()) {
+            return Ok(position);
+        }
+        limits::check_round_calls(self.calls.len() + 1)?;
+        self.calls.push(Call { name, key, refusal: None, has_run: false, observation: None });
+        Ok(self.calls.len() - 1)
+    }
+
+    pub(super) fn refusal_at(&self, position: usize) -> Option<Judgement> {
+        self.calls[position].refusal
+    }
+
+    pub(super) fn set_result(
+        &mut self,
+        position: usize,
+        has_run: bool,
+        observation: Option<Observation>,
+        time_ms: u64,
+    ) {
+        let call = &mut self.calls[position];
+        (call.has_run, call.observation) = (has_run, observation);
+        if let Some(observation) = call.observation.as_mut().filter(|_| position >= WIDEST_ROUND) {
+            // The rules will not read them, and they are the bulk of an observation.
+            observation.lines = None;
+        }
+        self.time_ms = self.time_ms.max(time_ms);
+    }
+
+    /// Takes the response into `past`, as a round.
+    pub(super) fn end(&self, past: &mut GuardState) {
+        // If the host ran a blocked call all the same, the model has seen no block.
+        let had_block = !self.checked.is_late && self.calls.iter().any(|call| call.refusal.is_some() && !call.has_run);
+        past.take_in(observations(&self.calls, 0..self.calls.len()), RoundEnd { had_block, ..self.round_end() });
+    }
+
+    /// The warnings that the response would get if it ended now, and has not been given yet.
+    ///
+    /// `newest` is the position of the result that they will go with. `trial` is a copy of the past.
+    pub(super) fn try_out(&mut self, mut trial: GuardState, policy: &Policy, newest: usize) -> Vec<Warned> {
+        // A result past `WIDEST_ROUND` brings no warning for any other, so it is tried out by itself.
+        let positions = if newest < WIDEST_ROUND { 0..self.calls.len().min(WIDEST_ROUND) } else { newest..newest + 1 };
+        let end = RoundEnd { is_trial: true, ..self.round_end() };
+        let Some(round) = trial.take_in(observations(&self.calls, positions), end) else { return Vec::new() };
+
+        let mut new_warnings = Vec::new();
+        for warning in trial.warnings(policy, &round) {
+            let judgement = warning.judgement;
+            let about = (judgement.rule.spec().scope == Scope::Call).then_some(warning.position);
+            if !self.warned.contains(&(judgement.rule, about)) {
+                self.warned
+                    .extend(about.is_none_or(|position| position < WIDEST_ROUND).then_some((judgement.rule, about)));
+                let quotes_call = about.map_or(self.calls[newest].observation.is_some(), |position| position == newest);
+                new_warnings.push(Warned { judgement, quotes_call });
+            }
+        }
+        new_warnings
+    }
+
+    fn round_end(&self) -> RoundEnd {
+        RoundEnd { time_ms: self.time_ms, is_late: self.checked.is_late, ..RoundEnd::default() }
+    }
+}
+
+fn observations(calls: &[Call], positions: std::ops::Range<usize>) -> impl Iterator<Item = (usize, &Observation)> {
+    positions.filter_map(|position| Some((position, calls[position].observation.as_ref()?)))
+}

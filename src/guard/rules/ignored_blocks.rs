@@ -1,0 +1,58 @@
+//! Stops a run in which the model goes on making calls that are blocked.
+//!
+//! For example, a call is blocked in two rounds, and the model makes it a third time. A model that changes course after
+//! its blocks is never stopped: only a round that would be blocked again is.
+//!
+//! It is wrong when the blocks were wrong. So new content starts its count afresh, and a user message lifts the stop.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Count, Detector, Limits, Proposal, Review, Scope, Setting, Spec};
+use crate::guard::memory::{Findings, Memory, Novelty, increment};
+use crate::guard::quote::rounds;
+
+pub(super) const SPEC: Spec = Spec {
+    scope: Scope::Run {
+        message_for_user: "The agent was stopped, because it kept repeating its tool calls and made no progress. \
+                           Send it a message to let it go on.",
+    },
+    setting: Setting::OwnOption {
+        name: "stop_after",
+        default: Some(2),
+        read: |options| options.stop_after,
+        // The blocks themselves were the warning.
+        limits: |blocked_rounds| Limits { warn: None, refuse: Some(blocked_rounds) },
+    },
+    survives_compaction: true,
+    message: |_, count, _| {
+        format!(
+            "you went on repeating yourself after {} of refused calls. \
+             Tell the user what you have done and what is in the way.",
+            rounds(count)
+        )
+    },
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct IgnoredBlocks {
+    /// The rounds with a blocked call, since the last new content.
+    pub blocked_rounds: u32,
+}
+
+impl Detector for IgnoredBlocks {
+    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
+        if round.novelty == Novelty::NewContent && !round.is_stuck {
+            self.blocked_rounds = 0;
+        } else if round.end.had_block {
+            increment(&mut self.blocked_rounds);
+        }
+    }
+
+    fn count_for_warning(&self, _: &Review<'_>) -> Option<u32> {
+        None
+    }
+
+    fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
+        proposal.is_blocked.then_some(Count::of(self.blocked_rounds))
+    }
+}

@@ -1,0 +1,134 @@
+//! The rules, one to a file.
+//!
+//! To add a rule, write a file with a [`Spec`] and a [`Detector`], and add its line to the end of the list below.
+
+mod detector;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub(super) use self::detector::{Count, Detector, Limits, Proposal, Review, Scope, Setting, Spec};
+use crate::{Error, Result};
+
+/// Makes the public [`Rule`], and [`Rules`], which holds the state of each.
+macro_rules! rules {
+    ($($(#[$doc:meta])* $rule:ident in $file:ident, warns $warn_rank:literal, refuses $refusal_rank:literal;)*) => {
+        $(pub(super) mod $file;)*
+
+        /// A way of going in circles. Each rule counts something, and its [`Thresholds`](crate::Thresholds) apply to
+        /// that count.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[$doc])* $rule,)*
+        }
+
+        impl Rule {
+            /// Every rule of this release.
+            pub const ALL: &'static [Self] = &[$(Self::$rule),*];
+
+            /// The rule's name in options, reports and other languages. It never changes.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$rule => stringify!($file),)* }
+            }
+
+            #[inline]
+            pub(super) fn spec(self) -> &'static Spec {
+                match self { $(Self::$rule => &$file::SPEC,)* }
+            }
+
+            /// When several rules warn of one thing, the one with the lowest rank is heard.
+            pub(super) fn warn_rank(self) -> u8 {
+                match self { $(Self::$rule => $warn_rank,)* }
+            }
+
+            /// The same, for when several rules refuse one call.
+            pub(super) fn refusal_rank(self) -> u8 {
+                match self { $(Self::$rule => $refusal_rank,)* }
+            }
+        }
+
+        /// Every rule's state, saved under its name. A rule that an older snapshot lacks starts with nothing counted.
+        #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+        #[serde(default)]
+        pub(super) struct Rules {
+            $(pub $file: $file::$rule,)*
+        }
+
+        // The loops over the rules are written out, so that the compiler can inline each rule's code.
+        impl Rules {
+            #[inline(always)]
+            pub(super) fn for_each(&self, mut visit: impl FnMut(Rule, &dyn Detector)) {
+                $(visit(Rule::$rule, &self.$file);)*
+            }
+
+            #[inline(always)]
+            pub(super) fn for_each_mut(&mut self, mut visit: impl FnMut(Rule, &mut dyn Detector)) {
+                $(visit(Rule::$rule, &mut self.$file);)*
+            }
+
+            pub(super) fn note_compaction(&mut self) {
+                $(if !$file::SPEC.survives_compaction { self.$file = Default::default(); })*
+            }
+        }
+    };
+}
+
+// The order of this list is public. The two ranks say which rule is heard when several apply: the lowest.
+rules! {
+    /// One call gives one result again and again, with nothing new in between.
+    Repeat in repeat, warns 2, refuses 4;
+    /// Round after round shows nothing new.
+    NoProgress in no_progress, warns 7, refuses 5;
+    /// One call keeps coming back to one result, though other things happen in between.
+    Recurring in recurring, warns 4, refuses 8;
+    /// One call keeps failing in one way, with only reads in between.
+    UnchangedFailure in unchanged_failure, warns 3, refuses 6;
+    /// One `external` call is made again, whatever it returns.
+    Resend in resend, warns 1, refuses 1;
+    /// One tool gives one error or substantial result to different arguments.
+    SameAnswer in same_answer, warns 5, refuses 7;
+    /// Different calls keep failing with an error that differs only where it quotes them.
+    SimilarFailure in similar_failure, warns 8, refuses 9;
+    /// Different calls keep returning only lines that the model has already seen.
+    Reread in reread, warns 9, refuses 10;
+    /// Round after round holds only calls to unknown tools, or with invalid arguments.
+    InvalidCalls in invalid_calls, warns 6, refuses 2;
+    /// A poll, a sleep or a transient error goes on without change. It counts seconds.
+    LongWait in long_wait, warns 10, refuses 3;
+    /// The model goes on making refused calls. Its threshold is [`stop_after`](crate::GuardOptions::stop_after).
+    IgnoredBlocks in ignored_blocks, warns 12, refuses 12;
+    /// The run has used up its rounds. Its threshold is [`max_rounds`](crate::GuardOptions::max_rounds).
+    MaxRounds in max_rounds, warns 11, refuses 11;
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.name() == name).ok_or_else(|| {
+            let known: Vec<&str> = Self::ALL.iter().map(|rule| rule.name()).collect();
+            Error::invalid(format!("the guard has no rule {name:?}; its rules are {}", known.join(", ")))
+        })
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,61 @@
+//! Catches one call that keeps coming back to one result, even though the model sees new things in between.
+//!
+//! For example, the model runs a failing test, reads another file, and runs the test again, eleven times. Each new
+//! file starts `repeat` afresh, but the test never changes.
+//!
+//! It is wrong about a check that is meant to give the same result each time. A build that passes after every edit is
+//! one, so an edit starts the count of a success afresh. A failure's count goes on through edits.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec};
+use crate::guard::memory::{Changes, Counts, Exchange, Findings, Memory, Role};
+use crate::guard::quote::times;
+
+pub(super) const SPEC: Spec = Spec {
+    scope: Scope::Call,
+    setting: Setting::Thresholds { warn: 8, block: Some(11), least: 2 },
+    survives_compaction: false,
+    message: |_, count, call| {
+        format!(
+            "you keep coming back to {call}, and it has given the same result {}. \
+             Use what you already have, try a different approach, or tell the user what is in the way.",
+            times(count)
+        )
+    },
+};
+
+/// An exchange that stays away for more rounds than this starts its count afresh.
+const LONGEST_GAP: u32 = 16;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Recurring {
+    pub recurrences: Counts,
+}
+
+impl Recurring {
+    fn count(&self, exchange: &Exchange, round: u32, now: Changes) -> u32 {
+        let is_recent = round.saturating_sub(exchange.round) <= LONGEST_GAP;
+        let goes_on = exchange.role == Role::Failure || exchange.changes.edits == now.edits;
+        if is_recent && goes_on { self.recurrences.of(exchange) } else { 0 }
+    }
+}
+
+impl Detector for Recurring {
+    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
+        for (before, finding) in round.each_repeat() {
+            self.recurrences.add_one(&finding.exchange, self.count(before, memory.round, finding.changes_before));
+        }
+    }
+
+    fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
+        Some(self.count(&review.exchange?, review.memory.round, review.memory.changes))
+    }
+
+    fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
+        let (exchange, memory) = (proposal.repeated()?, proposal.memory);
+        // A model that was blocked and then did something new may look once more.
+        let has_changed_course = exchange.round < memory.last_block && memory.last_block <= memory.last_new_exchange;
+        (!has_changed_course).then(|| Count::of(self.count(exchange, memory.round, memory.changes)))
+    }
+}

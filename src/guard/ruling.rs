@@ -1,0 +1,77 @@
+//! What the guard tells the host and the model.
+
+use serde::{Deserialize, Serialize};
+
+use super::quote::Quote;
+use super::reading::Attempt;
+use super::rules::Scope;
+use super::{Rule, Verdict};
+
+/// The most messages in one notice.
+const MOST_MESSAGES: usize = 3;
+
+/// A verdict on one call, with its reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// The call's position in its round. It is 0 from a [`Guard`](crate::Guard), which takes calls singly.
+    pub call: usize,
+    /// What the guard did.
+    pub verdict: Verdict,
+    /// The rule that fired.
+    pub rule: Rule,
+    /// How often the evidence was seen. For [`Rule::LongWait`], the seconds waited.
+    pub count: u32,
+    /// For the model: what it repeated, and what to try.
+    pub message: String,
+}
+
+impl Ruling {
+    /// For a stop, what to show the user. [`message`](Self::message) speaks to the model, and would puzzle a person.
+    pub fn message_for_user(&self) -> Option<&'static str> {
+        match self.rule.spec().scope {
+            Scope::Run { message_for_user } if self.verdict == Verdict::Stop => Some(message_for_user),
+            _ => None,
+        }
+    }
+}
+
+/// A ruling without its message. It holds no text, so it can be saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    pub rule: Rule,
+    pub count: u32,
+}
+
+impl Judgement {
+    /// The ruling on the call at `position`. Its message quotes `attempt`, if the call's text is at hand.
+    #[cold]
+    pub(crate) fn to_ruling(self, position: usize, attempt: Option<&Attempt<'_>>) -> Ruling {
+        let Self { verdict, rule, count } = self;
+        let lead = match verdict {
+            Verdict::Proceed | Verdict::Warn => "Warning",
+            Verdict::Block => "Not run",
+            Verdict::Stop => "No call will run until the user replies",
+        };
+        let message = format!("{lead}: {}", (rule.spec().message)(verdict, count, &Quote(attempt)));
+        Ruling { call: position, verdict, rule, count, message }
+    }
+}
+
+/// The round's notice: a few of its messages, the most severe first, each once and on a line of its own.
+pub(crate) fn notice(rulings: &[Ruling]) -> Option<String> {
+    let mut messages: Vec<&str> = Vec::new();
+    for verdict in [Verdict::Stop, Verdict::Block, Verdict::Warn] {
+        for ruling in rulings.iter().filter(|ruling| ruling.verdict == verdict) {
+            if messages.contains(&ruling.message.as_str()) {
+                continue;
+            }
+            if messages.len() == MOST_MESSAGES {
+                return Some(messages.join("\n") + "\nThe same goes for other calls in this round.");
+            }
+            messages.push(&ruling.message);
+        }
+    }
+    (!messages.is_empty()).then(|| messages.join("\n"))
+}

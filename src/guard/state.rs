@@ -1,0 +1,70 @@
+//! All that the guard knows of a run, and how a finished round adds to it.
+
+use serde::{Deserialize, Serialize};
+
+use super::memory::{Findings, Memory};
+use super::reading::Observation;
+use super::rules::{Rules, Scope};
+use super::ruling::Judgement;
+use super::{Attempt, Policy, Returned, RoundEnd};
+
+/// The guard's evidence since the last user message. A clone is cheap.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct GuardState {
+    /// Why the run is stopped, if it is.
+    pub(super) stop: Option<Judgement>,
+    pub(super) rules: Rules,
+    pub(super) memory: Memory,
+}
+
+impl GuardState {
+    pub(crate) fn note_user_message(&mut self) {
+        *self = Self::default();
+    }
+
+    pub(crate) fn note_compaction(&mut self) {
+        self.memory.forget_results();
+        self.rules.note_compaction();
+    }
+
+    /// The facts about a call and its result, unless it is no evidence.
+    pub(crate) fn read(&self, policy: &Policy, attempt: &Attempt<'_>, returned: &Returned<'_>) -> Option<Observation> {
+        policy.takes_as_evidence(attempt, returned).then(|| Observation::read(attempt, returned, &self.memory))
+    }
+
+    /// Takes in a finished round. Each observation comes with its position in the round, and in that order.
+    ///
+    /// While the run is stopped, nothing is taken in.
+    pub(crate) fn take_in<'a>(
+        &mut self,
+        observations: impl Iterator<Item = (usize, &'a Observation)>,
+        end: RoundEnd,
+    ) -> Option<Findings<'a>> {
+        if self.stop.is_some() {
+            return None;
+        }
+        let mut round = self.memory.begin_round(observations, end);
+        let mut is_stuck = false;
+        self.rules.for_each_mut(
+            #[inline(always)]
+            |rule, detector| {
+                if !matches!(rule.spec().scope, Scope::Run { .. }) {
+                    detector.record(&round, &self.memory);
+                    is_stuck |= detector.is_stuck();
+                }
+            },
+        );
+        // The rules about the whole run come last, because they go by what the others make of the round.
+        round.is_stuck = is_stuck;
+        self.rules.for_each_mut(
+            #[inline(always)]
+            |rule, detector| {
+                if matches!(rule.spec().scope, Scope::Run { .. }) {
+                    detector.record(&round, &self.memory);
+                }
+            },
+        );
+        self.memory.end_round(&round);
+        Some(round)
+    }
+}
