@@ -22,7 +22,7 @@ typedef struct {
     int users;
 } slot;
 
-enum { REGISTRY, VIEW, CONTEXT, ROUND, CANCEL, KINDS };
+enum { REGISTRY, VIEW, CONTEXT, ROUND, CANCEL, GUARD, KINDS };
 
 static const uint8_t *input;
 static size_t input_left, owner_count;
@@ -69,6 +69,21 @@ static sig_result any_result(void) {
     return sig_result_of(status, any_text());
 }
 
+// Few names, so that a call comes again and a result comes late. One in four is left out.
+static sig_str any_name_or_none(void) { return choose(4) ? any_name() : S(""); }
+
+static sig_guard_call any_guard_call(void) {
+    static const sig_str IGNORED[] = {LIBSIG_STR("/a"), LIBSIG_STR("no pointer")};
+    sig_guard_call call = {.struct_size = sizeof call, .tool = any_name(), .ignored_arguments = IGNORED};
+    call.args = any_text();
+    call.id = any_name_or_none();
+    call.response = any_name_or_none();
+    call.effect = (sig_effect)choose(5);
+    call.time_ms = 1 + 60000 * choose(256);
+    call.ignored_argument_count = choose(4) ? 0 : choose(COUNT(IGNORED) + 1);
+    return call;
+}
+
 static sig_declaration any_declaration(void) {
     unsigned bits = choose(256);
     return *NEW(sig_declaration, .name = any_name(), .effect = bits % 5, .idempotent = bits & 8, .freeform = bits & 16,
@@ -105,6 +120,21 @@ static void check_results(const sig_round *round, const ledger *calls) {
     sig_text_free(json);
 }
 
+// Checks a call. If it has an id, a second check must give the same answer.
+static void check_guard_call(const sig_guard *guard, const sig_guard_call *call) {
+    sig_text *refusal, *again;
+    sig_ruling ruling = LIBSIG_INIT(sig_ruling);
+    if (!succeeds(sig_guard_check(guard, call, &refusal, &ruling, NULL))) return;
+    CHECK_EQ(refusal != NULL, ruling.verdict == LIBSIG_VERDICT_BLOCK || ruling.verdict == LIBSIG_VERDICT_STOP);
+    CHECK_EQ(ruling.message_for_user.len > 0, ruling.verdict == LIBSIG_VERDICT_STOP);
+    if (call->id.len) {
+        OK(sig_guard_check(guard, call, &again, NULL, NULL));
+        CHECK(sig_str_equals(sig_text_str(again), ruling.message));
+        sig_text_free(again);
+    }
+    sig_text_free(refusal);
+}
+
 // ---- Handles --------------------------------------------------------------------------------------------------------
 
 static void release(int kind, void *handle) {
@@ -112,6 +142,7 @@ static void release(int kind, void *handle) {
     if (kind == VIEW) sig_view_free(handle);
     if (kind == CONTEXT) sig_context_free(handle);
     if (kind == CANCEL) sig_cancel_free(handle);
+    if (kind == GUARD) sig_guard_free(handle);
     if (kind == ROUND && handle) {
         open_round *open = handle;
         if (choose(2) == 0) {
@@ -238,6 +269,32 @@ static void context_step(const sig_context *context, const sig_view *view) {
     }
 }
 
+// Makes one call a few times, since only repetition climbs the ladder. Its check or its result may be left out.
+static void repeat_guard_call(const sig_guard *guard) {
+    sig_guard_call call = any_guard_call();
+    sig_result result = any_result();
+    for (unsigned times = 1 + choose(8); times > 0; times--) {
+        sig_text *notice;
+        if (choose(8)) check_guard_call(guard, &call);
+        if (choose(8) && succeeds(sig_guard_observe(guard, &call, &result, &notice, NULL))) sig_text_free(notice);
+        call.response = any_name_or_none();
+    }
+}
+
+static void guard_step(const sig_guard *guard) {
+    sig_text *snapshot;
+    sig_guard *restored;
+    unsigned act = choose(8);
+    if (act < 5) repeat_guard_call(guard);
+    if (act == 5) succeeds(sig_guard_note_user_message(guard, NULL));
+    if (act == 6) succeeds(sig_guard_note_compaction(guard, NULL));
+    if (act == 7 && succeeds(sig_guard_snapshot(guard, &snapshot, NULL))) {
+        OK(sig_guard_restore(sig_text_str(snapshot), &restored, NULL));
+        sig_text_free(snapshot);
+        keep(GUARD, restored);
+    }
+}
+
 static void round_step(open_round *open) {
     if (!open) return;
     sig_round *round = open->round, *children;
@@ -276,6 +333,11 @@ static void *new_handle(int kind) {
         OK(sig_context_new(NEW(sig_context_options, .unknown_as_read = choose(2), .tuning = tuning), &context, NULL));
         return context;
     }
+    if (kind == GUARD) {
+        sig_guard *guard;
+        OK(sig_guard_new(NEW(sig_guard_options, .stop_after = choose(3)), &guard, NULL));
+        return guard;
+    }
     sig_cancel *cancel = NULL;
     if (kind == CANCEL) OK(sig_cancel_new(&cancel, NULL));
     return cancel;
@@ -285,7 +347,7 @@ static void step(void) {
     if (nesting >= MAX_NESTING) return;
     nesting++;
     slot *used[KINDS];
-    unsigned picks = choose(256), act = choose(16);
+    unsigned picks = choose(256), act = choose(19);
     for (int kind = 0; kind < KINDS; kind++) (used[kind] = &slots[kind][(picks >> kind) % SLOTS])->users++;
 
     int kind = (int)choose(KINDS);
@@ -294,6 +356,7 @@ static void step(void) {
     else if (act < 10) context_step(used[CONTEXT]->handle, used[VIEW]->handle);
     else if (act < 13) round_step(used[ROUND]->handle);
     else if (act < 15) keep(kind, new_handle(kind));
+    else if (act < 18) guard_step(used[GUARD]->handle);
     else if (kind == CANCEL) succeeds(sig_cancel_trip(used[CANCEL]->handle, NULL));
     else keep(kind, NULL);
 

@@ -7,7 +7,7 @@
 #define RELEASER(kind) \
     static void free_##kind(void *handle) { sig_##kind##_free(handle); }
 RELEASER(text) RELEASER(list) RELEASER(cancel) RELEASER(view) RELEASER(registry) RELEASER(context) RELEASER(round)
-RELEASER(mcp_tools)
+RELEASER(mcp_tools) RELEASER(guard)
 
 // Defines `name()`, which gives the `out` of a call.
 #define FIXTURE(kind, name, call)                    \
@@ -44,6 +44,20 @@ static sig_status new_mcp_tools(sig_mcp_tools **out) {
     return sig_mcp_tools_add_page(*out, S(PAGE), &no_cursor, NULL);
 }
 
+// It has seen the call of GUARD_CALL often enough to refuse it.
+static sig_status new_guard(sig_guard **out) {
+    sig_guard_call *call = NEW(sig_guard_call, .tool = S("read"), .args = S("{}"));
+    OK(sig_guard_new(NULL, out, NULL));
+    for (int i = 0; i < 3; i++) {
+        sig_text *notice;
+        OK(sig_guard_observe(*out, call, NEW(sig_result, .text = S("same")), &notice, NULL));
+        sig_text_free(notice);
+    }
+    return LIBSIG_OK;
+}
+
+FIXTURE(guard, guard, new_guard(&out))
+FIXTURE(text, guard_snapshot, sig_guard_snapshot(guard(), &out, NULL))
 FIXTURE(cancel, cancel, sig_cancel_new(&out, NULL))
 FIXTURE(registry, registry, new_registry(&out))
 FIXTURE(context, context, sig_context_new(NULL, &out, NULL))
@@ -71,6 +85,10 @@ FIXTURE(list, results, sig_mcp_parse_result(S(REPLY), &out, NULL))
 #define STRICT_CALL CALL_NAMED(TEXT("read"))
 
 #define INVOCATION IN(sig_invocation, .tool = TEXT("t"), .args = BYTES("{}"), .session_id = TEXT("s"))
+#define GUARD_CALL                                                                                               \
+    IN(sig_guard_call, .tool = BYTES("read"), .args = BYTES("{}"), .id = BYTES("id"), .response = BYTES("r"),    \
+        .effect = CONSTANT(LIBSIG_EFFECT_READ), .time_ms = 1, .ignored_arguments = ONE(sig_str, TEXT("/reason")), \
+        .ignored_argument_count = 1)
 #define ROUND_OPTIONS OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1)
 
 static const sig_result *result(void) {
@@ -162,6 +180,20 @@ static void sweep_contexts(void) {
     SWEEP(sig_context_suggest_fallback, NEEDED(used.context), TEXT("t"), NEEDED(used.view), HANDLE(text));
 }
 
+static void sweep_guards(void) {
+    SWEEP(sig_guard_new, OPTIONAL(sig_guard_options, .masks = ONE(sig_str, TEXT("x")), .mask_count = 1), HANDLE(guard));
+    SWEEP(sig_guard_check, NEEDED(guard()), GUARD_CALL, HANDLE(text), spoil_output(sizeof(sig_ruling)));
+    SWEEP(sig_guard_observe, NEEDED(guard()), GUARD_CALL,
+        IN(sig_result, .status = CONSTANT(LIBSIG_RESULT_OK), .text = BYTES("same"), .state = BYTES("state")),
+        HANDLE(text));
+    SWEEP(sig_guard_observe, guard(), NEW(sig_guard_call, .tool = S("look")),
+        IN(sig_result, .parts = ONE(sig_part, {BYTES("data"), TEXT("image/png")}), .part_count = 1), HANDLE(text));
+    SWEEP(sig_guard_note_user_message, NEEDED(guard()));
+    SWEEP(sig_guard_note_compaction, NEEDED(guard()));
+    SWEEP(sig_guard_snapshot, NEEDED(guard()), HANDLE(text));
+    SWEEP(sig_guard_restore, BYTES(sig_text_str(guard_snapshot()).ptr), HANDLE(guard));
+}
+
 static void sweep_rounds(void) {
     SWEEP(sig_cancel_new, HANDLE(cancel));
     SWEEP(sig_cancel_trip, NEEDED(cancel()));
@@ -251,6 +283,7 @@ static void functions_without_a_status_take_null(void) {
     EMPTY(sig_text_str), EMPTY(sig_context_session_id), EMPTY(sig_context_task), EMPTY(sig_round_notice);
     FREES(sig_error_free), FREES(sig_text_free), FREES(sig_list_free), FREES(sig_cancel_free), FREES(sig_view_free);
     FREES(sig_registry_free), FREES(sig_context_free), FREES(sig_round_free), FREES(sig_mcp_tools_free);
+    FREES(sig_guard_free);
 }
 
 int main(int argc, char **argv) {
@@ -265,6 +298,7 @@ int main(int argc, char **argv) {
     sweep_signatures_and_invocations();
     sweep_registries_and_views();
     sweep_contexts();
+    sweep_guards();
     sweep_rounds();
     sweep_jobs();
     sweep_formats();
