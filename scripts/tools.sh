@@ -4,11 +4,14 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-readonly GO_VERSION=1.26.8 ZIG_VERSION=0.16.0 STATICCHECK_VERSION=v0.8.2 MYPY_VERSION=2.5.0 PYCPARSER_VERSION=3.12
+readonly GO_VERSION=1.26.8 ZIG_VERSION=0.16.0 STATICCHECK_VERSION=v0.8.2
+readonly MYPY_VERSION=2.5.0 PYCPARSER_VERSION=3.12 RUFF_VERSION=0.17.5
 readonly TOOLS=$PWD/.tools
 
 export PATH=$TOOLS/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+# Zig compiles its C translator on first use. Optimising the translator takes a minute, and would save a second.
+export ZIG_DEBUG_CMD=1
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -17,6 +20,18 @@ say() {
 fail() {
     printf 'error: %s\n' "$*" >&2
     exit 1
+}
+
+# step NAME COMMAND... runs a command under a heading, and says how long it took. .ci/run collects these lines.
+step() {
+    say "$1"
+    local TIMEFORMAT="%0R %0U %0S" times wall user system
+    times=$(mktemp)
+    # The subshell keeps the CPU time of background jobs out of the figures.
+    ({ time "${@:2}" 2>&3 3>&-; } 3>&2 2>"$times")
+    read -r wall user system <"$times"
+    rm "$times"
+    printf '%4d s, %4d s of CPU: %s\n' "$wall" $((user + system)) "$1" | tee --append "${LIBSIG_STEP_TIMES:-/dev/null}" >&2
 }
 
 on_path() {
@@ -42,7 +57,12 @@ need() {
         apt_install "${packages[@]}"
     fi
     for tool in "${others[@]}"; do
-        "get_$tool"
+        mkdir -p "$TOOLS"
+        # Another script may be getting the same tool.
+        (
+            flock 9
+            have "$tool" || "get_$tool"
+        ) 9>"$TOOLS/$tool.lock"
     done
     hash -r
     for tool; do
@@ -64,6 +84,7 @@ have() {
     libclang) [[ -d ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' || compgen -G '/usr/lib*/libclang.so' ;;
     mypy) [[ $("$TOOLS/bin/mypy" --version) == "mypy $MYPY_VERSION "* ]] ;;
     pycparser) [[ $("$TOOLS/python/bin/pip" freeze) == *"pycparser==$PYCPARSER_VERSION"* ]] ;;
+    ruff) [[ $("$TOOLS/bin/ruff" --version) == "ruff $RUFF_VERSION" ]] ;;
     rustfmt) cargo fmt --version ;;
     staticcheck) [[ $(staticcheck -version) == *"${STATICCHECK_VERSION#v})" ]] ;;
     venv) python3 -c 'import ensurepip, venv' ;;
@@ -92,7 +113,7 @@ pip_install() {
         python3 -m venv --clear "$TOOLS/python"
     fi
     say "Installing into .tools/ with pip: $*"
-    "$TOOLS/python/bin/pip" install --quiet --disable-pip-version-check "$@"
+    "$TOOLS/python/bin/pip" install --quiet --no-compile --disable-pip-version-check "$@"
 }
 
 put_on_path() {
@@ -108,6 +129,11 @@ get_mypy() {
 
 get_pycparser() {
     pip_install "pycparser==$PYCPARSER_VERSION"
+}
+
+get_ruff() {
+    pip_install "ruff==$RUFF_VERSION"
+    put_on_path "$TOOLS/python/bin/ruff"
 }
 
 get_zig() {
@@ -159,10 +185,4 @@ rustup_install() {
 # build_tree DIRECTORY CMAKE_OPTION... configures a CMake tree that shares cargo's directory with the other builds.
 build_tree() {
     cmake -S . -B "$1" --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF -DLIBSIG_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" "${@:2}"
-}
-
-# Runs cargo for a package outside the root's workspace. In one target directory, their builds of libsig would overwrite
-# each other. tests/consumers/run uses the same settings, and so shares the dependencies.
-cargo_outside() {
-    CARGO_TARGET_DIR=$CARGO_TARGET_DIR/outside CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0 cargo "$@"
 }

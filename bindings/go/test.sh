@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs every Go test against an installed libsig.
+# Runs every Go test against an installed libsig: those of the binding, and of each module examples/go-*.
 #
 #   PKG_CONFIG_PATH=PREFIX/lib/pkgconfig LD_LIBRARY_PATH=PREFIX/lib LIBSIG_SCHEMA=OFF bindings/go/test.sh
 set -euo pipefail
@@ -10,9 +10,8 @@ root=$binding/../..
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# Go's build cache sees neither the header nor what pkg-config says, but it does see these flags.
-library=$({ pkg-config --cflags --libs sig && cat "$(pkg-config --variable=includedir sig)/sig.h"; } | cksum)
-export CGO_CPPFLAGS="${CGO_CPPFLAGS:-} -DLIBSIG_CACHE_KEY=${library%% *}"
+source "$binding/cgo-cache-key.sh"
+examples=("$root"/examples/go-*/)
 
 # fails_with TEXT COMMAND...
 fails_with() {
@@ -22,11 +21,6 @@ fails_with() {
         exit 1
     fi
 }
-
-echo "== go vet and staticcheck"
-for module in "$binding" "$root/examples/go-mcp"; do
-    (cd "$module" && go vet ./... && staticcheck ./...)
-done
 
 echo "== the package, with the race detector and full pointer checks"
 cd "$binding"
@@ -48,6 +42,15 @@ echo "== a library that is older than the header is refused"
 echo 'unsigned sig_abi_version(void) { return 0; }' | "$(go env CC)" -shared -fPIC -x c -o old.so -
 fails_with "has ABI version 0" env LD_PRELOAD="$scratch/old.so" ./consumer
 
-echo "== the MCP client"
-cd "$root/examples/go-mcp"
-go test -count=1 -timeout=3m .
+for example in "${examples[@]}"; do
+    echo "== the example $(basename "$example")"
+    (cd "$example" && go test -count=1 -timeout=3m ./...)
+done
+
+# The linters read the same source whichever library is installed, so once is enough.
+if [[ $LIBSIG_SCHEMA == OFF ]]; then
+    echo "== go vet and staticcheck"
+    for module in "$binding" "${examples[@]}"; do
+        (cd "$module" && go vet ./... && staticcheck ./...)
+    done
+fi

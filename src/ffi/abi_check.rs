@@ -12,7 +12,7 @@ mod c {
 mod rust {
     pub(super) use crate::ffi::{
         base::*, call::*, context::*, effectiveness::*, guard::*, history::*, invocation::*, mcp::*, plan::*,
-        provider::*, registry::*, result::*, round::*, tool::*, view::*,
+        provider::*, registry::*, result::*, round::*, standalone_guard::*, tool::*, view::*,
     };
 }
 

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import anthropic.types as claude
 import mcp_types as mcp
-import openai.types.chat as chat
-import openai.types.responses as responses
 import pydantic
 from google.genai import types as gemini
 from mcp_types import _v2025_11_25 as mcp_2025
 from mcp_types import _v2026_07_28 as mcp_2026
+from openai.types import chat, responses
 from strict import conforms
 
 ARGS = {"z": "é\n", "a": [1, None]}
@@ -29,7 +28,9 @@ def sig(format, action, text):
 
 def dumps(model):
     """The ways in which a program saves one of the SDKs' objects."""
-    return [model.model_dump_json(by_alias=wire, exclude_none=short) for wire in (True, False) for short in (True, False)]
+    return [
+        model.model_dump_json(by_alias=wire, exclude_none=short) for wire in (True, False) for short in (True, False)
+    ]
 
 
 def typed(kind):
@@ -46,7 +47,9 @@ def modelled(*models):
             return False
         back = parsed.model_dump(mode="json", by_alias=True, exclude_unset=True)
         # Gemini's SDK takes both alphabets of base64, and writes the one for URLs.
-        return back == json.loads(json.dumps(value).replace("+/8=", "-_8=") if model is gemini.Content else json.dumps(value))
+        return back == json.loads(
+            json.dumps(value).replace("+/8=", "-_8=") if model is gemini.Content else json.dumps(value)
+        )
 
     return lambda values: all(accepts(value, model) for value in values for model in models)
 
@@ -99,7 +102,9 @@ class Checks:
             calls = sig(self.format, "calls", text)
             found = [(id, name, json.loads(args)) for id, name, args, custom in calls if not custom]
             self.assertEqual(found, [(f"id_{name}", name, ARGS) for name in NAMES])
-            self.assertEqual([call for call in calls if call[3]], [["id_text", "media", "+ x\n", True]] * self.takes_text)
+            self.assertEqual(
+                [call for call in calls if call[3]], [["id_text", "media", "+ x\n", True]] * self.takes_text
+            )
 
     def test_results(self):
         self.assert_accepted(type(self).accepts_results, sig(self.format, "results", dumps(self.holders()[0])[0]))
@@ -193,7 +198,9 @@ class Mcp(Checks, unittest.TestCase):
         content = [
             mcp.TextContent(text="Found."),
             mcp.ImageContent(data="YQ==", mime_type="image/png"),
-            mcp.EmbeddedResource(resource=mcp.BlobResourceContents(uri="a:b", blob="Yg==", mime_type="application/pdf")),
+            mcp.EmbeddedResource(
+                resource=mcp.BlobResourceContents(uri="a:b", blob="Yg==", mime_type="application/pdf")
+            ),
         ]
         parts = [["text/plain", "Found."], ["image/png", "a"], ["application/pdf", "b"], ["application/json", "[1]"]]
         for text in dumps(mcp.CallToolResult(content=content, structured_content=[1], is_error=True)):
