@@ -116,7 +116,7 @@ fn a_snapshot_survives_being_reformatted() {
 }
 
 #[test]
-fn evidence_from_another_release_starts_afresh_and_the_history_stays() {
+fn evidence_from_a_later_release_starts_afresh_and_the_history_stays() {
     let mut snapshot = looping_snapshot();
     (snapshot["evidence_version"], snapshot["evidence"]) = (json!(u32::MAX), json!(["of another shape"]));
     assert_eq!(Context::restore(snapshot.to_string()).unwrap().history().len(), 3);
@@ -133,6 +133,7 @@ fn a_damaged_or_newer_snapshot_is_a_clear_error() {
         ("/history/0/args", json!({"hex": "f"}), ErrorKind::Format, "bad hex"),
         ("/history/0/metadata", json!({"confidence": 9}), ErrorKind::Format, "confidence"),
         ("/options/tuning/history_size", json!(1), ErrorKind::Format, "3 records"),
+        ("/options/guard/stop_after", json!(-1), ErrorKind::Format, "a count"),
         ("/effectiveness/0/successes", json!(99), ErrorKind::Format, "99 successes"),
         ("/evidence", json!("nonsense"), ErrorKind::Format, "evidence"),
     ];
@@ -147,6 +148,24 @@ fn a_damaged_or_newer_snapshot_is_a_clear_error() {
         assert_eq!(Context::restore(&whole[..cut]).unwrap_err().kind(), ErrorKind::Format);
     }
     assert_eq!(Context::restore(vec![0; limits::MAX_SNAPSHOT_BYTES + 1]).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn an_option_of_a_later_release_is_unsupported_and_is_named() {
+    let cases = [
+        ("/options", json!({"dry_run": true}), "dry_run"),
+        ("/options/tuning", json!({"max_bytes": 9}), "max_bytes"),
+        ("/options/guard", json!({"patience": {"rounds": 3}}), "patience"),
+        ("/options/guard/stop_after", json!("auto"), "auto"),
+        ("/options/guard/thresholds", json!({"dawdling": {"warn": 2}}), "dawdling"),
+        ("/options/guard/thresholds", json!({"repeat": {"stop": 9}}), "stop"),
+    ];
+    for (pointer, value, name) in cases {
+        let mut snapshot = looping_snapshot();
+        *snapshot.pointer_mut(pointer).unwrap() = value;
+        let error = Context::restore(snapshot.to_string()).unwrap_err();
+        assert!(error.kind() == ErrorKind::Unsupported && error.message().contains(name), "{pointer}: {error:?}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A scripted agent: it makes calls, and gives each the result that the test chose.
 
 use sig::{
-    Call, Context, ContextOptions, Decision, Declaration, Effect, GuardOptions, HostRun, Outcome, Registry,
+    Call, Context, ContextOptions, Decision, Declaration, Effect, GuardCall, GuardOptions, HostRun, Outcome, Registry,
     RoundOptions, Rule, Ruling, Status, Threshold, Thresholds, ToolResult, Verdict, View,
 };
 
@@ -20,6 +20,10 @@ pub fn step(tool: &str, args: impl AsRef<[u8]>, result: ToolResult) -> Step {
 }
 
 impl Step {
+    pub fn guard_call(&self) -> GuardCall<'_> {
+        GuardCall::new(&self.call.tool, &self.call.args).with_effect(self.call.effect.unwrap_or_default())
+    }
+
     pub fn with(self, effect: Effect) -> Self {
         Self { call: self.call.with_effect(effect), ..self }
     }

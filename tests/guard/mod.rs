@@ -1,4 +1,4 @@
-//! The loop guard, through contexts and rounds as a host uses them.
+//! The loop guard, as a host uses it: through contexts and rounds, and by itself.
 
 mod agent;
 mod cases;
@@ -9,4 +9,9 @@ mod masks;
 mod options;
 mod properties;
 mod rules;
+mod runs;
+mod snapshots;
+mod standalone;
+mod standalone_properties;
+mod stored;
 mod waiting;

@@ -3,59 +3,14 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use serde_json::Value;
-use sig::{Context, Effect, Ruling, Status, ToolResult, Verdict};
+use sig::{Context, Effect, Status, ToolResult, Verdict};
 
 use super::agent::*;
+use super::runs::*;
 
 const ORDINARY: &[Effect] = &[Effect::Unknown, Effect::Read, Effect::Write];
-const ANY_EFFECT: &[Effect] =
-    &[Effect::Unknown, Effect::Unknown, Effect::Read, Effect::Write, Effect::External, Effect::Poll];
 const ANSWERED: &[Status] = &[Status::Ok, Status::Error];
-const ANY_STATUS: &[Status] = &[Status::Ok, Status::Ok, Status::Error, Status::TransientError, Status::OutcomeUnknown];
-
-#[derive(Clone, Debug)]
-enum Event {
-    Round(Vec<Step>),
-    Pause(u64),
-    User,
-    Compaction,
-}
-
-/// Calls and results from a small pool, so that runs repeat themselves in every way.
-fn steps(effects: &'static [Effect], statuses: &'static [Status]) -> impl Strategy<Value = Step> + use<> {
-    let texts = select(&["ok", "running", LISTING, FAILURE][..]);
-    (select(&["a", "b"][..]), 0..3, select(effects), select(statuses), texts).prop_map(
-        |(tool, n, effect, status, text)| step(tool, format!("[{n}]"), ToolResult::new(status, text)).with(effect),
-    )
-}
-
-/// Runs over a few steps each.
-fn runs() -> impl Strategy<Value = Vec<Event>> {
-    vec(steps(ANY_EFFECT, ANY_STATUS), 1..8).prop_flat_map(|pool| {
-        let event = prop_oneof![
-            30 => vec(select(pool), 1..3).prop_map(Event::Round),
-            3 => (0..5_000_000u64).prop_map(Event::Pause),
-            1 => Just(Event::User),
-            1 => Just(Event::Compaction),
-        ];
-        vec(event, 1..50)
-    })
-}
-
-fn play(agent: &mut Agent, events: &[Event]) -> Vec<Vec<Ruling>> {
-    let play_one = |event: &Event| {
-        match event {
-            Event::Round(steps) => return agent.round(steps).rulings().to_vec(),
-            Event::Pause(ms) => agent.now_ms += ms,
-            Event::User => agent.context.note_user_message(),
-            Event::Compaction => agent.context.note_compaction(),
-        }
-        Vec::new()
-    };
-    events.iter().map(play_one).collect()
-}
 
 fn numbers(value: &mut Value) -> Vec<&mut Value> {
     match value {
@@ -67,12 +22,7 @@ fn numbers(value: &mut Value) -> Vec<&mut Value> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn a_run_whose_results_share_no_content_gets_no_verdict(

@@ -117,3 +117,21 @@ fn invalid_calls_catches_different_unknown_tools_and_different_broken_arguments(
     assert_catches(agent(), (0..).map(broken), Rule::InvalidCalls, "..wwwBBS");
     assert_catches(agent(), (0..6).map(unknown).chain([list(), unknown(9)]), Rule::InvalidCalls, "..wwwB..");
 }
+
+#[test]
+fn every_rule_has_its_file_and_its_row_in_the_manual() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = std::fs::read_dir(root.join("src/guard/rules")).unwrap();
+    let mut files: Vec<_> = files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+    files.retain(|name| name != "mod.rs" && name != "detector.rs");
+    files.sort();
+    // A file that the list of rules leaves out would not be compiled at all, so nothing else would notice.
+    let mut listed: Vec<_> = Rule::ALL.iter().map(|rule| format!("{rule}.rs")).collect();
+    listed.sort();
+    assert_eq!(files, listed);
+
+    let manual = std::fs::read_to_string(root.join("docs/guard.md")).unwrap();
+    for rule in Rule::ALL {
+        assert!(manual.contains(&format!("\n| `{rule}` |")), "docs/guard.md has no row for {rule}");
+    }
+}
