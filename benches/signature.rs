@@ -8,29 +8,23 @@ use std::hint::black_box;
 use std::process::ExitCode;
 use std::ptr;
 
-// Links the library, which is reached only through its exported symbol.
-use sig as _;
+use support::c_guard::Str;
 use support::{Result, corpus, peers, race::race};
 
 const PASSES: usize = 40;
 
 type Sign = fn(tool: &str, args: &str) -> Option<u64>;
 
-/// `sig_str`, as `sig.h` declares it.
-#[repr(C)]
-struct Str(*const u8, usize);
-
 unsafe extern "C" {
     fn sig_signature(tool: Str, args: Str, out: *mut u64, error: *mut *mut c_void) -> i32;
 }
 
 fn libsig(tool: &str, args: &str) -> Option<u64> {
-    let borrow = |text: &str| Str(text.as_ptr(), text.len());
     let mut signature = 0;
     // Hidden from the optimiser, which could otherwise inline it as no C caller can.
     let function = black_box(sig_signature as unsafe extern "C" fn(_, _, _, _) -> _);
     // SAFETY: the texts and `signature` outlive the call, and `error` may be NULL.
-    let status = unsafe { function(borrow(tool), borrow(args), &raw mut signature, ptr::null_mut()) };
+    let status = unsafe { function(tool.into(), args.into(), &raw mut signature, ptr::null_mut()) };
     (status == 0).then_some(signature)
 }
 
