@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -30,6 +32,43 @@ func BenchmarkSignature(b *testing.B) {
 	b.ReportMetric(float64(theirs)/float64(ours), "times-as-fast")
 }
 
+// BenchmarkGuard checks and observes the calls of the traces under $LIBSIG_CORPUS, with a new guard for each trace.
+// One operation is one call.
+func BenchmarkGuard(b *testing.B) {
+	type step struct {
+		call    sig.GuardCall
+		result  sig.Result
+		isFirst bool
+	}
+	var steps []step
+	for _, trace := range readTraces(b) {
+		for i, line := range trace {
+			call := sig.GuardCall{Tool: line.Tool, Args: textOf(line.Args), ID: strconv.Itoa(i), Response: string(line.Turn)}
+			next := step{call: call, result: sig.Result{Text: string(textOf(line.Result))}, isFirst: i == 0}
+			if line.IsError {
+				next.result.Status = sig.StatusError
+			}
+			steps = append(steps, next)
+		}
+	}
+
+	var guard *sig.Guard
+	b.ReportAllocs()
+	b.ResetTimer()
+	for i := range b.N {
+		step := &steps[i%len(steps)]
+		if step.isFirst {
+			check(guard.Close())
+			guard = must(sig.NewGuard(nil))
+		}
+		if must(guard.Check(step.call)) == nil {
+			must(guard.Observe(step.call, step.result))
+		}
+	}
+	check(guard.Close())
+	b.ReportMetric(float64(len(steps)), "calls")
+}
+
 func timePass(corpus []sig.Call, sign func(sig.Call)) time.Duration {
 	start := time.Now()
 	for _, call := range corpus {
@@ -45,6 +84,33 @@ func standardSignature(call sig.Call) [sha256.Size]byte {
 }
 
 func readCorpus(b *testing.B) (corpus []sig.Call) {
+	for _, line := range slices.Concat(readTraces(b)...) {
+		if args := textOf(line.Args); json.Valid(args) {
+			corpus = append(corpus, sig.Call{Tool: line.Tool, Args: args})
+		}
+	}
+	if len(corpus) == 0 {
+		b.Fatal("the corpus holds no call with JSON arguments")
+	}
+	return corpus
+}
+
+type recordedCall struct {
+	Tool               string
+	Turn, Args, Result json.RawMessage
+	IsError            bool `json:"is_error"`
+}
+
+// textOf reads arguments or a result, which are recorded as a string that holds their text, or as the JSON itself.
+func textOf(recorded json.RawMessage) []byte {
+	if text := ""; json.Unmarshal(recorded, &text) == nil {
+		return []byte(text)
+	}
+	return recorded
+}
+
+// readTraces returns the calls of each trace that has any.
+func readTraces(b *testing.B) (traces [][]recordedCall) {
 	folder := os.Getenv("LIBSIG_CORPUS")
 	if folder == "" {
 		b.Fatal("set LIBSIG_CORPUS to a folder of .jsonl traces")
@@ -53,22 +119,14 @@ func readCorpus(b *testing.B) (corpus []sig.Call) {
 		if err != nil || filepath.Ext(path) != ".jsonl" {
 			return err
 		}
-		for _, line := range readJSONLines[struct {
-			Tool string
-			Args json.RawMessage
-		}](path) {
-			// Arguments are recorded as a string that holds their text, or as the JSON itself.
-			if text := ""; json.Unmarshal(line.Args, &text) == nil {
-				line.Args = []byte(text)
-			}
-			if json.Valid(line.Args) {
-				corpus = append(corpus, sig.Call{Tool: line.Tool, Args: line.Args})
-			}
+		isEvent := func(line recordedCall) bool { return line.Tool == "" }
+		if trace := slices.DeleteFunc(readJSONLines[recordedCall](path), isEvent); len(trace) > 0 {
+			traces = append(traces, trace)
 		}
 		return nil
 	}))
-	if len(corpus) == 0 {
+	if len(traces) == 0 {
 		b.Fatalf("%s holds no call", folder)
 	}
-	return corpus
+	return traces
 }

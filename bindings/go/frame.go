@@ -95,17 +95,22 @@ func place[T any](f *frame, value T) *T {
 	return pointer
 }
 
-// array converts items into a C array in the frame.
-func array[T, N any](f *frame, items []T, convert func(T, *frame) N) (*N, C.size_t) {
-	if len(items) == 0 {
-		return nil, 0
+// allocSlice returns count zeroed items in C memory. None gives nil.
+func allocSlice[N any](f *frame, count int) []N {
+	if count == 0 {
+		return nil
 	}
 	var item N
-	natives := unsafe.Slice((*N)(f.alloc(len(items)*int(unsafe.Sizeof(item)))), len(items))
+	return unsafe.Slice((*N)(f.alloc(count*int(unsafe.Sizeof(item)))), count)
+}
+
+// array converts items into a C array in the frame.
+func array[T, N any](f *frame, items []T, convert func(T, *frame) N) (*N, C.size_t) {
+	natives := allocSlice[N](f, len(items))
 	for i := range items {
 		natives[i] = convert(items[i], f)
 	}
-	return &natives[0], C.size_t(len(items))
+	return unsafe.SliceData(natives), C.size_t(len(items))
 }
 
 // str copies text into the frame.

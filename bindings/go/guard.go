@@ -28,7 +28,7 @@ func (v Verdict) String() string { return verdictNames.of(v) }
 
 // Ruling is a verdict on one call, with its rule and its evidence.
 type Ruling struct {
-	// Call is the call's index in its round.
+	// Call is the call's index in its round. It is 0 from [Guard.Check].
 	Call    int
 	Verdict Verdict
 	// Rule is one of [GuardRules].
@@ -37,15 +37,18 @@ type Ruling struct {
 	Count int
 	// Message tells the model what it repeated, and what to try.
 	Message string
+	// MessageForUser is what to show the user after a stop. It is empty for any other verdict.
+	MessageForUser string
 }
 
 func goRuling(r C.sig_ruling) Ruling {
 	return Ruling{
-		Call:    int(r.call),
-		Verdict: Verdict(r.verdict),
-		Rule:    goString(r.rule),
-		Count:   int(r.count),
-		Message: goString(r.message),
+		Call:           int(r.call),
+		Verdict:        Verdict(r.verdict),
+		Rule:           goString(r.rule),
+		Count:          int(r.count),
+		Message:        goString(r.message),
+		MessageForUser: goString(r.message_for_user),
 	}
 }
 

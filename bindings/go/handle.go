@@ -19,7 +19,16 @@ func (h *handle[P]) open(native P, free func(P)) {
 }
 
 // borrow lends the pointer until the frame ends. If the handle is closed, it fails the frame and returns nil.
-func (h *handle[P]) borrow(f *frame, name string) (native P) {
+func (h *handle[P]) borrow(f *frame, name string) P {
+	native := h.acquire(f, name)
+	if !f.failed() {
+		f.atEnd(h.release)
+	}
+	return native
+}
+
+// acquire is borrow for a caller that must not allocate. Unless the frame has failed, that caller has to call release.
+func (h *handle[P]) acquire(f *frame, name string) (native P) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.isOpen {
@@ -29,7 +38,6 @@ func (h *handle[P]) borrow(f *frame, name string) (native P) {
 		return native
 	}
 	h.users++
-	f.atEnd(h.release)
 	return h.native
 }
 

@@ -14,8 +14,8 @@ import (
 
 // The top of scenario.txt describes its commands. The C and Zig players must print the same.
 func TestTheSharedScenario(t *testing.T) {
-	p := &player{host: newHost(t), replies: map[string]*reply{}}
-	defer func() { check(errors.Join(p.view.Close(), p.round.Close(), p.conversation.Close())) }()
+	p := &player{host: newHost(t), guard: must(sig.NewGuard(nil)), replies: map[string]*reply{}}
+	defer func() { check(errors.Join(p.view.Close(), p.round.Close(), p.conversation.Close(), p.guard.Close())) }()
 	for _, line := range strings.Split(string(must(os.ReadFile("../../tests/scenario/scenario.txt"))), "\n") {
 		if line == "" || line[0] == '#' {
 			continue
@@ -33,6 +33,7 @@ func TestTheSharedScenario(t *testing.T) {
 
 type player struct {
 	*host
+	guard        *sig.Guard
 	view         *sig.View
 	round        *sig.Round
 	outcome      *sig.Outcome
@@ -183,6 +184,30 @@ func (p *player) playContext(command string, arg []string) error {
 		}
 		p.conversation = must(sig.RestoreContext(snapshot))
 		return c.Close()
+	default:
+		return p.playGuard(command, arg)
+	}
+	return nil
+}
+
+func (p *player) playGuard(command string, arg []string) error {
+	call := sig.GuardCall{Response: arg[0], ID: arg[1], Tool: arg[2], Args: []byte(arg[3])}
+	switch guard := p.guard; command {
+	case "check":
+		if ruling := must(guard.Check(call)); ruling != nil {
+			p.print("check", ruling.Verdict, ruling.Rule, ruling.Count, ruling.MessageForUser != "")
+		} else {
+			p.print("check", sig.VerdictProceed)
+		}
+	case "observe":
+		p.print("notice", must(guard.Observe(call, p.replies[call.Tool].result())) != "")
+	case "guard_user":
+		return guard.NoteUserMessage()
+	case "guard_compaction":
+		return guard.NoteCompaction()
+	case "guard_reload":
+		p.guard = must(sig.RestoreGuard(must(guard.Snapshot())))
+		return guard.Close()
 	default:
 		return fmt.Errorf("unknown command %q", command)
 	}

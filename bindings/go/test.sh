@@ -28,7 +28,7 @@ GOEXPERIMENT=cgocheck2 go test -count=1 -race -timeout=3m .
 
 echo "== the code of docs/go.md, as a module that vendors the package"
 cd "$scratch"
-awk '/^```/ { inside = ($0 == "```go"); next } inside' "$root/docs/go.md" >main.go
+awk '/^package main$/ { inside = 1 } /^```/ { inside = 0 } inside' "$root/docs/go.md" >main.go
 printf 'module consumer\n\ngo 1.22\n' >go.mod
 go mod edit -require=libsig.example/sig@v0.0.0 -replace="libsig.example/sig=$binding"
 go mod vendor

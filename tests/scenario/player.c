@@ -31,6 +31,7 @@ typedef struct {
 static sig_registry *registry;
 static sig_view *view;
 static sig_context *context;
+static sig_guard *guard;
 static sig_round *last_round;
 static sig_list *parsed;
 static sig_declaration declarations[MAX_ITEMS];
@@ -287,6 +288,42 @@ static sig_status reload(void) {
     return status;
 }
 
+// ---- The guard by itself --------------------------------------------------------------------------------------------
+
+static sig_guard_call guard_call(char **field) {
+    return (sig_guard_call){.struct_size = sizeof(sig_guard_call), .response = sig_cstr(field[1]),
+        .id = sig_cstr(field[2]), .tool = sig_cstr(field[3]), .args = sig_cstr(field[4])};
+}
+
+static sig_status check(sig_guard_call call) {
+    sig_text *refusal;
+    sig_ruling ruling = LIBSIG_INIT(sig_ruling);
+    TRY(sig_guard_check(guard, &call, &refusal, &ruling, NULL));
+    printf("check %s", VERDICTS[ruling.verdict]);
+    if (refusal) printf(" %.*s %" PRIu32 " %d", S(ruling.rule), ruling.count, ruling.message_for_user.len > 0);
+    puts("");
+    sig_text_free(refusal);
+    return LIBSIG_OK;
+}
+
+static sig_status observe(sig_guard_call call) {
+    sig_text *notice;
+    TRY(sig_guard_observe(guard, &call, &reply_of(call.tool)->result, &notice, NULL));
+    printf("notice %d\n", notice != NULL);
+    sig_text_free(notice);
+    return LIBSIG_OK;
+}
+
+static sig_status reload_guard(void) {
+    sig_text *snapshot;
+    TRY(sig_guard_snapshot(guard, &snapshot, NULL));
+    sig_guard_free(guard);
+    guard = NULL;
+    sig_status status = sig_guard_restore(sig_text_str(snapshot), &guard, NULL);
+    sig_text_free(snapshot);
+    return status;
+}
+
 // ---- Signatures and provider formats --------------------------------------------------------------------------------
 
 static sig_status signature(sig_str tool, sig_str args) {
@@ -344,6 +381,11 @@ static sig_status play(char **field) {
     if (IS("recent")) return recent(number(field[1]));
     if (IS("redundant")) return redundant(sig_call_of(NULL, field[1], field[2]));
     if (IS("reload")) return reload();
+    if (IS("check")) return check(guard_call(field));
+    if (IS("observe")) return observe(guard_call(field));
+    if (IS("guard_user")) return sig_guard_note_user_message(guard, NULL);
+    if (IS("guard_compaction")) return sig_guard_note_compaction(guard, NULL);
+    if (IS("guard_reload")) return reload_guard();
     if (IS("statistics")) {
         TRY(sig_context_effectiveness_table(context, &list, NULL));
         return print_list(list, 0, print_row);
@@ -390,6 +432,7 @@ int main(int argc, char **argv) {
     if (fread(script, 1, sizeof script, file) == sizeof script) die("too long", argv[1]);
     fclose(file);
     if (sig_registry_new(NULL, &registry, NULL) || sig_context_new(NULL, &context, NULL)) die("cannot start", argv[1]);
+    if (sig_guard_new(NULL, &guard, NULL)) die("cannot start", argv[1]);
 
     for (char *line = strtok(script, "\n"); line; line = strtok(NULL, "\n")) {
         if (line[0] == '#') continue;
@@ -401,6 +444,7 @@ int main(int argc, char **argv) {
 
     sig_list_free(parsed);
     sig_round_free(last_round);
+    sig_guard_free(guard);
     sig_context_free(context);
     sig_view_free(view);
     sig_registry_free(registry);

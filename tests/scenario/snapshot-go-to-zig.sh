@@ -1,5 +1,5 @@
 #!/bin/sh
-# Go saves a context in the middle of a loop; Zig restores it, and must find its history and have the next call blocked.
+# Go saves a context and a guard in the middle of a loop. Zig restores them, and each must go on where it left off.
 # It needs `go` and `zig` on PATH, and libsig on PKG_CONFIG_PATH and LD_LIBRARY_PATH. Arguments go to `zig build`.
 set -eu
 

@@ -28,7 +28,10 @@ pub fn call(comptime function: anytype, args: anytype, diagnostics: ?*Diagnostic
 
 fn checkVersion(diagnostics: ?*Diagnostics) Error!void {
     if (c.sig_abi_version() >= c.LIBSIG_ABI_VERSION) return version_checked.store(true, .monotonic);
-    errors.explain(diagnostics, "this program needs libsig " ++ c.LIBSIG_VERSION ++ ", but has loaded an older one");
+    errors.explain(diagnostics, std.fmt.comptimePrint(
+        "this program needs libsig {s} with ABI version {d}, but has loaded an older one",
+        .{ c.LIBSIG_VERSION, c.LIBSIG_ABI_VERSION },
+    ));
     return error.LibraryTooOld;
 }
 

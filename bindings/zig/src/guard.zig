@@ -21,7 +21,7 @@ pub const Verdict = enum(i32) {
 
 /// A verdict on one call, with its rule and its evidence.
 pub const Ruling = struct {
-    /// The call's index in its round.
+    /// The call's index in its round. It is 0 from `Guard.check`.
     call: usize,
     verdict: Verdict,
     /// One of `guardRules`.
@@ -30,6 +30,8 @@ pub const Ruling = struct {
     count: u32,
     /// For the model: what it repeated, and what to try.
     message: []const u8,
+    /// What to show the user after a stop. It is null for any other verdict.
+    message_for_user: ?[]const u8 = null,
 };
 
 /// The count at which something happens: `.default`, `.off` or `.at(count)`.
@@ -103,5 +105,6 @@ pub fn decodeRuling(ruling: c.sig_ruling) Ruling {
         .rule = abi.slice(ruling.rule),
         .count = ruling.count,
         .message = abi.slice(ruling.message),
+        .message_for_user = abi.sliceOrNull(ruling.message_for_user),
     };
 }

@@ -1,7 +1,9 @@
 //! libsig: the tool layer of an LLM agent.
 //!
-//! Hand it your tools, and the calls of one model response: a round. It decides which calls run, answers every call
-//! exactly once, remembers what happened, and says when the agent is going in circles.
+//! If you run the tool calls yourself, a `Guard` says when the agent is going in circles.
+//!
+//! Or hand a `Context` your tools, and the calls of one model response: a round. It decides which calls run, answers
+//! every call exactly once, remembers what happened, and applies the same guard.
 //!
 //! - A handle may be used from several threads at once, and handles may be deinitialised in any order.
 //! - Inputs are borrowed for the call, and copied if they are kept. A function that takes an allocator returns memory
@@ -67,6 +69,11 @@ pub const GuardOptions = guard.Options;
 pub const Threshold = guard.Threshold;
 pub const Thresholds = guard.Thresholds;
 pub const guardRules = guard.rules;
+
+const standalone_guard = @import("standalone_guard.zig");
+pub const Guard = standalone_guard.Guard;
+pub const GuardCall = standalone_guard.GuardCall;
+pub const OwnedRuling = standalone_guard.OwnedRuling;
 
 pub const Context = @import("context.zig").Context;
 pub const Tuning = @import("tuning.zig").Tuning;

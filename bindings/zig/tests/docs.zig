@@ -3,6 +3,20 @@
 const std = @import("std");
 const sig = @import("sig");
 
+fn runGuarded(gpa: std.mem.Allocator, guard: *sig.Guard, call: sig.GuardCall, out: *std.Io.Writer) !void {
+    if (try guard.check(call, null)) |ruling| {
+        defer ruling.deinit();
+        try out.print("{s}\n", .{ruling.value.message});
+        return if (ruling.value.verdict == .stop) error.AgentIsLooping;
+    }
+    const result: sig.Result = .{ .text = "README.md" }; // run the tool here
+    try out.print("{s}\n", .{result.text});
+    if (try guard.observe(gpa, call, result, null)) |notice| {
+        defer gpa.free(notice);
+        try out.print("{s}\n", .{notice});
+    }
+}
+
 const Notes = struct {
     text: []const u8,
 
@@ -63,6 +77,7 @@ const support = @import("support.zig");
 test "each line of Zig on the page is compiled, here or in build.zig" {
     var blocks = std.mem.splitSequence(u8, @embedFile("zig.md"), "```zig\n");
     _ = blocks.first();
+    try support.expectContains(@embedFile("docs.zig"), code(blocks.next().?));
     var lines = std.mem.tokenizeScalar(u8, code(blocks.next().?), '\n');
     while (lines.next()) |line| try support.expectContains(@embedFile("build.zig"), line);
     try testing.expect(blocks.peek() != null);
@@ -71,6 +86,20 @@ test "each line of Zig on the page is compiled, here or in build.zig" {
 
 fn code(block: []const u8) []const u8 {
     return block[0..std.mem.indexOf(u8, block, "```").?];
+}
+
+test runGuarded {
+    var out: std.Io.Writer.Allocating = .init(testing.allocator);
+    defer out.deinit();
+    const guard = try sig.Guard.init(.{}, null);
+    defer guard.deinit();
+    const call: sig.GuardCall = .{ .tool = "ls" };
+    for ([_][]const u8{ "README.md", "README.md", "README.md\nWarning", "Not run", "Not run" }) |start| {
+        out.clearRetainingCapacity();
+        try runGuarded(testing.allocator, guard, call, &out.writer);
+        try testing.expectStringStartsWith(out.written(), start);
+    }
+    try testing.expectError(error.AgentIsLooping, runGuarded(testing.allocator, guard, call, &out.writer));
 }
 
 test runAgent {

@@ -5,9 +5,32 @@ const testing = std.testing;
 
 const sig = @import("sig");
 
+/// Go wrote a context on the first line, and a guard on the second.
+fn savedLine(index: usize) []const u8 {
+    var lines = std.mem.splitScalar(u8, @embedFile("snapshot.json"), '\n');
+    for (0..index) |_| _ = lines.next();
+    return lines.next().?;
+}
+
+test "a guard that Go saved in mid-response knows its earlier calls, warns, and then blocks" {
+    const guard = try sig.Guard.restore(savedLine(1), null);
+    defer guard.deinit();
+    var call: sig.GuardCall = .{ .tool = "read_file", .args = "{\"path\":\"a.txt\"}", .id = "call", .response = "r2" };
+    try testing.expectEqual(null, try guard.observe(testing.allocator, call, .{ .text = "hello" }, null));
+
+    call.response = "r3";
+    const notice = try guard.observe(testing.allocator, call, .{ .text = "hello" }, null);
+    testing.allocator.free(notice orelse return error.TestExpectedNotice);
+
+    call.response = "r4";
+    const ruling = (try guard.check(call, null)).?;
+    defer ruling.deinit();
+    try testing.expect(ruling.value.verdict == .block and ruling.value.count == 3);
+}
+
 test "a context that Go saved has its history, and blocks the next repeat" {
     const repeated: sig.Call = .{ .tool = "read_file", .args = "{\"path\":\"a.txt\"}" };
-    const context = try sig.Context.restore(@embedFile("snapshot.json"), null);
+    const context = try sig.Context.restore(savedLine(0), null);
     defer context.deinit();
     try testing.expectEqualStrings("go-to-zig", context.sessionId());
 

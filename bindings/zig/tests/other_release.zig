@@ -49,6 +49,7 @@ test "an older library is refused, and a newer one is checked once" {
     defer diagnostics.deinit();
     abi_version = c.LIBSIG_ABI_VERSION - 1;
     try testing.expectError(error.LibraryTooOld, sig.signature("t", "{}"));
+    try testing.expectError(error.LibraryTooOld, sig.Guard.init(.{}, null));
     try testing.expectError(error.LibraryTooOld, sig.Registry.init(.{ .diagnostics = &diagnostics }));
     try testing.expect(std.mem.indexOf(u8, diagnostics.message, c.LIBSIG_VERSION) != null);
 

@@ -15,6 +15,7 @@ test "the shared scenario prints what it does in C and Go" {
         .out = &output.writer,
         .registry = try .init(.{}),
         .context = try .init(.{}),
+        .guard = try .init(.{}, null),
     };
     defer player.release();
 
@@ -40,6 +41,10 @@ const Fields = struct {
 
     fn score(fields: *Fields) !f64 {
         return std.fmt.parseFloat(f64, fields.text());
+    }
+
+    fn guardCall(fields: *Fields) sig.GuardCall {
+        return .{ .response = fields.text(), .id = fields.text(), .tool = fields.text(), .args = fields.text() };
     }
 
     fn constant(fields: *Fields, comptime T: type) !T {
@@ -96,6 +101,11 @@ const Command = enum {
     reload,
     tools,
     results,
+    check,
+    observe,
+    guard_user,
+    guard_compaction,
+    guard_reload,
 };
 
 const Player = struct {
@@ -103,6 +113,7 @@ const Player = struct {
     out: *std.Io.Writer,
     registry: *sig.Registry,
     context: *sig.Context,
+    guard: *sig.Guard,
     view: ?*sig.View = null,
     round: ?*sig.Round = null,
     parsed: ?sig.List(sig.Call) = null,
@@ -113,6 +124,7 @@ const Player = struct {
     fn release(player: *Player) void {
         player.registry.deinit();
         player.context.deinit();
+        player.guard.deinit();
         if (player.view) |view| view.deinit();
         if (player.round) |round| round.deinit();
         if (player.parsed) |parsed| parsed.deinit();
@@ -226,12 +238,34 @@ const Player = struct {
                 const format = try fields.constant(sig.Format);
                 try out.print("results {s}\n", .{try format.renderResults(arena, player.round.?)});
             },
+
+            .check => try player.check(fields.guardCall()),
+            .observe => {
+                const call = fields.guardCall();
+                const notice = try player.guard.observe(arena, call, player.replies.by_tool.get(call.tool).?.result, null);
+                try out.print("notice {d}\n", .{@intFromBool(notice != null)});
+            },
+            .guard_user => try player.guard.noteUserMessage(),
+            .guard_compaction => try player.guard.noteCompaction(),
+            .guard_reload => {
+                const old = player.guard;
+                player.guard = try .restore(try old.snapshot(arena), null);
+                old.deinit();
+            },
         }
     }
 
     fn replace(slot: anytype, fresh: anytype) void {
         if (slot.*) |old| old.deinit();
         slot.* = fresh;
+    }
+
+    fn check(player: *Player, call: sig.GuardCall) !void {
+        const owned = try player.guard.check(call, null) orelse return player.out.writeAll("check proceed\n");
+        defer owned.deinit();
+        const ruling = owned.value;
+        const fields = .{ ruling.verdict, ruling.rule, ruling.count, @intFromBool(ruling.message_for_user != null) };
+        try player.out.print("check {t} {s} {d} {d}\n", fields);
     }
 
     fn takeView(player: *Player, filter: sig.Filter) !void {

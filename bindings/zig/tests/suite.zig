@@ -12,6 +12,7 @@ comptime {
     _ = @import("round.zig");
     _ = @import("scenario.zig");
     _ = @import("signature.zig");
+    _ = @import("standalone_guard.zig");
 }
 
 /// Zig compiles only what is used, so this uses all that `T` declares. Generic functions have tests of their own.

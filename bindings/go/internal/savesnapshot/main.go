@@ -1,22 +1,43 @@
-// Savesnapshot prints the snapshot of a context whose guard will block the next read_file {"path":"a.txt"}, for
-// another language to restore.
+// Savesnapshot prints two snapshots, a line each, for another language to restore. Both are of a run that repeats
+// read_file {"path":"a.txt"}. The first is a context that will block the next repeat. The second is a guard that has
+// checked the third such call, in the response "r3", and has not seen its result.
 package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log"
-	"os"
 
 	"libsig.example/sig"
 )
 
 func main() {
-	if err := run(); err != nil {
+	if err := errors.Join(saveContext(), saveGuard()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
+func saveGuard() error {
+	guard, err := sig.NewGuard(nil)
+	if err != nil {
+		return err
+	}
+	defer guard.Close()
+	call := sig.GuardCall{Tool: "read_file", Args: []byte(`{"path":"a.txt"}`), ID: "call"}
+	for _, call.Response = range []string{"r1", "r2"} {
+		if _, err := guard.Observe(call, sig.Result{Text: "hello"}); err != nil {
+			return err
+		}
+	}
+	call.Response = "r3"
+	if _, err := guard.Check(call); err != nil {
+		return err
+	}
+	return printSnapshot(guard.Snapshot())
+}
+
+func saveContext() error {
 	registry, err := sig.NewRegistry(nil)
 	if err != nil {
 		return err
@@ -44,10 +65,13 @@ func run() error {
 			return err
 		}
 	}
-	snapshot, err := conversation.Snapshot()
+	return printSnapshot(conversation.Snapshot())
+}
+
+func printSnapshot(snapshot []byte, err error) error {
 	if err != nil {
 		return err
 	}
-	_, err = os.Stdout.Write(snapshot)
+	_, err = fmt.Printf("%s\n", snapshot)
 	return err
 }
