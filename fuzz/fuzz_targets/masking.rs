@@ -17,7 +17,7 @@ use sig::{Call, Context, ContextOptions, RoundOptions, ToolResult, Verdict};
 fn kept(text: &[u8], shift: usize) -> Vec<Range<usize>> {
     let padded = [&b"\n".repeat(shift), text, &b"\n".repeat(66 - shift)].concat();
     let mut spans: Vec<Range<usize>> = Vec::new();
-    let masked = mask::stable_pieces(&padded, |piece| {
+    let masked = mask::stable_pieces(&padded, &mut |piece| {
         let start = piece.as_ptr().addr() - padded.as_ptr().addr();
         assert!(spans.last().is_none_or(|last| last.end < start), "pieces are in order, with a mask between");
         spans.push(start..start + piece.len());
@@ -32,7 +32,7 @@ fn kept(text: &[u8], shift: usize) -> Vec<Range<usize>> {
 
 fn newlines_are_found(text: &[u8]) {
     let mut found = Vec::new();
-    scan::newlines(text, |at| found.push(at));
+    scan::newlines(text, &mut |batch| found.extend_from_slice(batch));
     assert!(found.into_iter().eq((0..text.len()).filter(|&at| text[at] == b'\n')));
 }
 

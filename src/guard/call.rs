@@ -1,5 +1,6 @@
 //! One call, as a host gives it to a [`Guard`](super::Guard).
 
+use super::reading::Id;
 use super::{Attempt, CallKey};
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::signature::with_canonical;
@@ -65,12 +66,24 @@ impl<'a> GuardCall<'a> {
         Self { ignored_arguments, ..self }
     }
 
-    pub(super) fn attempt(&self) -> Result<Attempt<'a>> {
-        let Self { tool, args, effect, ignored_arguments: ignored, .. } = *self;
-        limits::check(args.len(), MAX_ARGS_BYTES, "bytes of arguments")?;
-        crate::registry::check_ignored_arguments(ignored)?;
-        let key = with_canonical(args, |canonical| CallKey::new(tool, args, Some(canonical), ignored))
-            .unwrap_or_else(|_| CallKey::new(tool, args, None, ignored));
-        Ok(Attempt { tool, args, key, effect, idempotent: false, is_invalid: false })
+    pub(super) fn validate(&self) -> Result<()> {
+        limits::check(self.args.len(), MAX_ARGS_BYTES, "bytes of arguments")?;
+        crate::registry::check_ignored_arguments(self.ignored_arguments)
+    }
+
+    /// A quick hash of all that goes into the call's key, just as it is written.
+    pub(super) fn spelling(&self) -> Id {
+        let ignored = self.ignored_arguments.iter().map(|pointer| Id::of(pointer.as_bytes()));
+        ignored.fold(Id::of(self.tool.as_bytes()).and(Id::of(self.args)), Id::and)
+    }
+
+    pub(super) fn key(&self) -> CallKey {
+        let Self { tool, args, ignored_arguments: ignored, .. } = *self;
+        with_canonical(args, |canonical| CallKey::new(tool, args, Some(canonical), ignored))
+            .unwrap_or_else(|_| CallKey::new(tool, args, None, ignored))
+    }
+
+    pub(super) fn attempt(&self, key: CallKey) -> Attempt<'a> {
+        Attempt { tool: self.tool, args: self.args, key, effect: self.effect, idempotent: false, is_invalid: false }
     }
 }

@@ -52,15 +52,15 @@ impl fmt::Display for Excerpt<'_> {
         let Self(text, most) = *self;
         // Four bytes more, so that a character is never cut in two before the limit is reached.
         let head = String::from_utf8_lossy(&text[..text.len().min(most + 4)]);
-        let mut quoted = String::new();
+        let mut quoted = String::with_capacity(most + 16);
         for character in head.chars() {
             if quoted.len() >= most {
                 quoted.push('…');
                 break;
             }
             match character {
-                '"' | '\'' | '\\' => quoted.push(character),
                 '`' | '<' => write!(quoted, "{}", character.escape_unicode())?,
+                ' '..='~' => quoted.push(character),
                 _ => write!(quoted, "{}", character.escape_debug())?,
             }
         }

@@ -49,13 +49,22 @@ impl Judgement {
     #[cold]
     pub(crate) fn to_ruling(self, position: usize, attempt: Option<&Attempt<'_>>) -> Ruling {
         let Self { verdict, rule, count } = self;
-        let lead = match verdict {
-            Verdict::Proceed | Verdict::Warn => "Warning",
-            Verdict::Block => "Not run",
-            Verdict::Stop => "No call will run until the user replies",
-        };
-        let message = format!("{lead}: {}", (rule.spec().message)(verdict, count, &Quote(attempt)));
+        let message = [self.lead(), &(rule.spec().message)(verdict, count, &Quote(attempt))].concat();
         Ruling { call: position, verdict, rule, count, message }
+    }
+
+    /// Whether `text` holds the whole message of this ruling on `attempt`.
+    pub(super) fn is_quoted_in(self, text: &[u8], attempt: &Attempt<'_>) -> bool {
+        let holds = |part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
+        holds(self.lead()) && holds(&self.to_ruling(0, Some(attempt)).message)
+    }
+
+    fn lead(self) -> &'static str {
+        match self.verdict {
+            Verdict::Proceed | Verdict::Warn => "Warning: ",
+            Verdict::Block => "Not run: ",
+            Verdict::Stop => "No call will run until the user replies: ",
+        }
     }
 }
 

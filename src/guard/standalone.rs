@@ -9,7 +9,7 @@ use super::{GuardCall, GuardOptions, GuardState, Policy, Returned, Ruling, notic
 use crate::platform::now_ms;
 use crate::sync::lock;
 use crate::time::after;
-use crate::{Result, Status, ToolResult};
+use crate::{Result, Status, ToolResult, simd};
 
 /// The loop guard of one conversation, with no registry, context or round.
 ///
@@ -41,7 +41,7 @@ struct Shared {
 /// What has happened since the last user message.
 #[derive(Default)]
 struct Run {
-    /// The rounds that have ended. Every check goes by this alone.
+    /// The rounds that have ended. Every check goes by this alone. Between two calls it may also hold a trial.
     past: GuardState,
     responses: Responses,
 }
@@ -75,8 +75,9 @@ impl Guard {
     /// `Limit` for arguments or a response past the [`limits`](crate::limits), and `InvalidArgument` for an ignored
     /// argument that is not a JSON pointer. The guard is then as it was.
     pub fn check(&self, call: &GuardCall<'_>) -> Result<Option<Ruling>> {
-        let attempt = call.attempt()?;
-        let (names, time_ms) = (Names::new(call, attempt.key), call.time_ms.unwrap_or_else(now_ms));
+        call.validate()?;
+        let attempt = call.attempt(call.key());
+        let (names, time_ms) = (Names::new(call, attempt.key, call.spelling()), call.time_ms.unwrap_or_else(now_ms));
         let refusal = {
             let Run { past, responses } = &mut *lock(&self.0.run);
             responses.check(past, &self.0.policy, names, &attempt, time_ms)?
@@ -92,31 +93,35 @@ impl Guard {
     /// # Errors
     /// As for [`check`](Self::check).
     pub fn observe(&self, call: &GuardCall<'_>, result: &ToolResult) -> Result<Option<String>> {
-        self.observe_returned(call, &Returned::new(result, self.0.policy.digest(result)), result.duration)
+        let returned = || Returned::new(result, self.0.policy.digest(result));
+        self.observe_returned(call, returned, result.duration)
     }
 
     /// [`observe`](Self::observe), for a binding that would have to copy the text to make a [`ToolResult`].
     pub(crate) fn observe_text(&self, call: &GuardCall<'_>, result: TextResult<'_>) -> Result<Option<String>> {
         let TextResult { status, text, state, duration } = result;
-        self.observe_returned(
-            call,
-            &Returned { status, text, state, digest: self.0.policy.digest_text(text) },
-            duration,
-        )
+        // A result has often lain in a buffer for a while. It can load while the call is looked up.
+        simd::prefetch(text);
+        let returned = || Returned { status, text, state, digest: self.0.policy.digest_text(text) };
+        self.observe_returned(call, returned, duration)
     }
 
-    fn observe_returned(
+    fn observe_returned<'a>(
         &self,
         call: &GuardCall<'_>,
-        returned: &Returned<'_>,
+        read_result: impl FnOnce() -> Returned<'a>,
         duration: Option<Duration>,
     ) -> Result<Option<String>> {
-        let attempt = call.attempt()?;
-        let names = Names::new(call, attempt.key);
+        call.validate()?;
+        let spelling = call.spelling();
+        let known_key = lock(&self.0.run).responses.key_of(spelling);
+        let attempt = call.attempt(known_key.unwrap_or_else(|| call.key()));
+        let names = Names::new(call, attempt.key, spelling);
         let time_ms = call.time_ms.map_or_else(now_ms, |made_ms| after(made_ms, duration.unwrap_or_default()));
+        let returned = read_result();
         let warnings = {
             let Run { past, responses } = &mut *lock(&self.0.run);
-            responses.observe(past, &self.0.policy, names, &attempt, returned, time_ms)?
+            responses.observe(past, &self.0.policy, names, &attempt, &returned, time_ms)?
         };
         let rulings: Vec<_> =
             warnings.iter().map(|given| given.judgement.to_ruling(0, given.quotes_call.then_some(&attempt))).collect();
@@ -139,8 +144,9 @@ impl Guard {
     ///
     /// It can be taken at any moment, also between the calls of a response.
     pub fn snapshot(&self) -> Result<String> {
-        let run = lock(&self.0.run);
-        snapshot::write(&self.0.options, &run.past, &run.responses)
+        let Run { past, responses } = &mut *lock(&self.0.run);
+        responses.undo_trial(past);
+        snapshot::write(&self.0.options, past, responses)
     }
 
     /// The guard that [`snapshot`](Self::snapshot) saved, in any language and in this release or an earlier one.

@@ -2,19 +2,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::memory::{Findings, Memory};
+use super::memory::{Findings, Marks, Memory};
 use super::reading::Observation;
 use super::rules::{Rules, Scope};
 use super::ruling::Judgement;
 use super::{Attempt, Policy, Returned, RoundEnd};
 
-/// The guard's evidence since the last user message. A clone is cheap.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The guard's evidence since the last user message.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct GuardState {
     /// Why the run is stopped, if it is.
     pub(super) stop: Option<Judgement>,
     pub(super) rules: Rules,
     pub(super) memory: Memory,
+}
+
+/// What it takes to go back to an earlier state.
+pub(super) struct Checkpoint {
+    rules: Rules,
+    marks: Marks,
 }
 
 impl GuardState {
@@ -34,7 +40,7 @@ impl GuardState {
 
     /// Takes in a finished round. Each observation comes with its position in the round, and in that order.
     ///
-    /// While the run is stopped, nothing is taken in.
+    /// Follow it with [`Self::keep`] or [`Self::undo`]. While the run is stopped, nothing is taken in.
     pub(crate) fn take_in<'a>(
         &mut self,
         observations: impl Iterator<Item = (usize, &'a Observation)>,
@@ -66,5 +72,21 @@ impl GuardState {
         );
         self.memory.end_round(&round);
         Some(round)
+    }
+
+    /// Makes the rounds that were taken in final.
+    pub(crate) fn keep(&mut self) {
+        self.memory.keep();
+    }
+
+    /// The state as it is, when all that it has taken in was kept.
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { rules: self.rules.clone(), marks: self.memory.marks }
+    }
+
+    /// Takes back the rounds since the checkpoint, none of which was kept.
+    pub(super) fn undo(&mut self, Checkpoint { rules, marks }: Checkpoint) {
+        self.rules = rules;
+        self.memory.undo(marks);
     }
 }

@@ -42,6 +42,7 @@ pub(super) fn observe(
 
     let end = RoundEnd { time_ms, had_block: calls.iter().any(is_blocked), ..RoundEnd::default() };
     let round = guard.take_in(observations.iter().map(|(position, observation)| (*position, observation)), end);
+    guard.keep();
     let warnings = round.map(|round| guard.warnings(policy, &round)).unwrap_or_default();
     warnings.iter().map(|it| it.judgement.to_ruling(it.position, Some(&calls[it.position].attempt()))).collect()
 }

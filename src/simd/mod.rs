@@ -14,6 +14,17 @@ pub(crate) const BLOCK: usize = 64;
 
 pub(crate) type Block = [u8; BLOCK];
 
+/// Asks the processor to start loading the beginning of `text`, which will be read soon.
+///
+/// A few kilobytes are enough: the processor sees for itself that a longer text is being read in order.
+#[inline]
+pub(crate) fn prefetch(text: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    text.iter().step_by(BLOCK).take(32).for_each(x86::prefetch);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = text;
+}
+
 /// What an instruction set supplies.
 pub(crate) trait Vector: Copy {
     /// It takes a step for each byte, so work that can end early is quicker without it.

@@ -5,19 +5,28 @@ use std::mem::transmute;
 
 use super::{Block, Routine, Vector};
 
+#[inline]
+pub(super) fn prefetch(byte: &u8) {
+    // SAFETY: every x86-64 processor has this instruction, and it reads nothing that the program can see.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast()) }
+}
+
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2"))
-            .then_some(Self(()))
+        (is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt"))
+        .then_some(Self(()))
     }
 
     #[inline]
     pub fn run<R: Routine>(self, routine: R) -> R::Output {
-        #[target_feature(enable = "avx2,bmi1,bmi2")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
         fn compiled<R: Routine>(routine: R, avx2: Avx2) -> R::Output {
             routine.run(avx2)
         }

@@ -1,5 +1,7 @@
 //! For a rule that counts something for each exchange or each output.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Exchange, RecentMap, Role};
@@ -8,9 +10,9 @@ use crate::guard::reading::Id;
 /// How often each thing has happened.
 ///
 /// Most things happen once, so only higher counts are stored. Each is stored with its round, and lapses when the thing
-/// happens again without the count being set.
+/// happens again without the count being set. Clones share their entries until one of them changes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Counts(RecentMap<Id, (u32, u32)>);
+pub(crate) struct Counts(Arc<RecentMap<Id, (u32, u32)>>);
 
 impl Counts {
     /// The count of something that last happened in `round`.
@@ -20,7 +22,7 @@ impl Counts {
 
     pub(crate) fn set(&mut self, id: Id, round: u32, count: u32) {
         if count > 1 {
-            self.0.insert(id, (round, count));
+            Arc::make_mut(&mut self.0).insert(id, (round, count));
         }
     }
 

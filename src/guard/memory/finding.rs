@@ -56,8 +56,6 @@ pub(crate) struct RoundEnd {
     pub had_block: bool,
     /// These results came late, for a response that has already been counted as a round.
     pub is_late: bool,
-    /// The round is tried out on a copy of the guard, only to learn its warnings.
-    pub is_trial: bool,
 }
 
 /// One of a round's calls that has a result.

@@ -7,6 +7,7 @@
 //! the round in which something last happened, and a count from before that round is read as zero.
 
 mod counts;
+mod draft_map;
 mod finding;
 mod recent_map;
 mod seen_lines;
@@ -16,27 +17,34 @@ mod take_in;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::counts::Counts;
+use self::draft_map::DraftMap;
 pub(crate) use self::finding::RoundEnd;
 pub(super) use self::finding::{Finding, Findings, Novelty};
 pub(super) use self::recent_map::{Key, RecentMap};
-pub(super) use self::seen_lines::{Filter, SeenLines};
+use self::seen_lines::SeenLines;
+pub(super) use self::seen_lines::{Filter, Filters};
 pub(super) use self::streak::Streak;
 pub(super) use self::take_in::WIDEST_ROUND;
 use super::reading::{CallKey, Familiar, Id};
 
+/// What it takes in is a draft until it is kept, so that a round can be tried out and then taken back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Memory {
+    pub marks: Marks,
+    /// For each call, the id of its latest exchange.
+    pub calls: DraftMap<CallKey, Id>,
+    pub exchanges: DraftMap<Id, Exchange>,
+    pub outputs: DraftMap<Id, Output>,
+    pub lines: SeenLines,
+}
+
+/// Where the run stands, and when things last happened.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Marks {
     /// The number of the latest round.
     pub round: u32,
     /// The last round in which a call was blocked.
     pub last_block: u32,
-
-    /// For each call, the id of its latest exchange.
-    pub calls: RecentMap<CallKey, Id>,
-    pub exchanges: RecentMap<Id, Exchange>,
-    pub outputs: RecentMap<Id, Output>,
-    pub lines: SeenLines,
-
     /// The last round with an exchange that the model had not seen, even if it was only a new way to ask.
     pub last_new_exchange: u32,
     /// The last round with new content or a new action.
@@ -94,7 +102,24 @@ pub(crate) struct Output {
 impl Memory {
     /// After compaction the model no longer has its earlier results, so each of them is new once more.
     pub(super) fn forget_results(&mut self) {
-        *self = Self { round: self.round, last_block: self.last_block, ..Self::default() };
+        let Marks { round, last_block, .. } = self.marks;
+        *self = Self { marks: Marks { round, last_block, ..Marks::default() }, ..Self::default() };
+    }
+
+    pub(super) fn keep(&mut self) {
+        self.calls.keep();
+        self.exchanges.keep();
+        self.outputs.keep();
+        self.lines.keep();
+    }
+
+    /// Takes back all that was not kept. `marks` are as they were before it.
+    pub(super) fn undo(&mut self, marks: Marks) {
+        self.marks = marks;
+        self.calls.undo();
+        self.exchanges.undo();
+        self.outputs.undo();
+        self.lines.undo();
     }
 
     /// What happened when `call` was last made, if it has been tried.
@@ -108,7 +133,7 @@ impl Memory {
 
     /// What is left of a `count` that last grew in `round`, given that progress starts every count afresh.
     pub(super) fn since_progress(&self, round: u32, count: u32) -> u32 {
-        match round.cmp(&self.last_progress) {
+        match round.cmp(&self.marks.last_progress) {
             std::cmp::Ordering::Less => 0,
             std::cmp::Ordering::Equal => count.min(1),
             std::cmp::Ordering::Greater => count,
@@ -117,7 +142,7 @@ impl Memory {
 
     /// Whether the model has slept since `exchange`, which makes asking again part of a wait.
     pub(super) fn has_slept_since(&self, exchange: &Exchange) -> bool {
-        self.last_sleep >= exchange.round.max(1)
+        self.marks.last_sleep >= exchange.round.max(1)
     }
 }
 

@@ -1,7 +1,5 @@
 //! A map of bounded size, which forgets what has not been written for longest.
 
-use std::sync::Arc;
-
 use hashbrown::HashTable;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -11,6 +9,8 @@ use crate::guard::reading::{CallKey, Id};
 
 /// A map holds at least this many of the keys that were written last, and at most twice as many.
 pub(crate) const REMEMBERED: usize = 512;
+
+const FIRST_CAPACITY: usize = 56;
 
 /// A key that is already a hash.
 pub(crate) trait Key: Copy + Ord {
@@ -29,24 +29,16 @@ impl Key for CallKey {
     }
 }
 
-/// A clone is cheap, so that the guard can try out a round on a copy of itself: it shares the entries of the original,
-/// and keeps its own changes in a short list. Such a copy is never saved.
+/// Entries go into `young`. When it is full it becomes `old`, and what was in `old` is forgotten all at once.
 #[derive(Clone, Debug)]
 pub(crate) struct RecentMap<K, V> {
-    shared: Arc<Generations<K, V>>,
-    changes: Vec<(K, V)>,
-}
-
-/// Entries go into `young`. When it is full it becomes `old`, and what was in `old` is forgotten all at once.
-#[derive(Debug)]
-struct Generations<K, V> {
     young: HashTable<(K, V)>,
     old: HashTable<(K, V)>,
 }
 
 impl<K, V> Default for RecentMap<K, V> {
     fn default() -> Self {
-        Self { shared: Arc::new(Generations { young: HashTable::new(), old: HashTable::new() }), changes: Vec::new() }
+        Self { young: HashTable::new(), old: HashTable::new() }
     }
 }
 
@@ -63,24 +55,24 @@ impl<K: Key, V> RecentMap<K, V> {
             }
             Some(generation)
         });
-        Some(Self { shared: Arc::new(Generations { young: young?, old: old? }), changes: Vec::new() })
+        Some(Self { young: young?, old: old? })
     }
 
     #[inline]
     pub(crate) fn get(&self, key: K) -> Option<&V> {
         let is_key = |entry: &(K, V)| entry.0 == key;
-        let changed = self.changes.iter().rfind(|entry| is_key(entry));
-        let Generations { young, old } = &*self.shared;
-        Some(&changed.or_else(|| young.find(key.hash(), is_key)).or_else(|| old.find(key.hash(), is_key))?.1)
+        self.young.find(key.hash(), is_key).or_else(|| self.old.find(key.hash(), is_key)).map(|entry| &entry.1)
     }
 
     pub(crate) fn insert(&mut self, key: K, value: V) {
-        let Some(Generations { young, old }) = Arc::get_mut(&mut self.shared) else {
-            return self.changes.push((key, value));
-        };
+        let Self { young, old } = self;
         if young.len() >= REMEMBERED {
             std::mem::swap(young, old);
             young.clear();
+        }
+        if young.is_empty() {
+            // Growing from nothing would move every entry several times in a run's first rounds.
+            young.reserve(FIRST_CAPACITY, |entry| entry.0.hash());
         }
         young.entry(key.hash(), |entry| entry.0 == key, |entry| entry.0.hash()).insert((key, value));
     }
@@ -89,7 +81,7 @@ impl<K: Key, V> RecentMap<K, V> {
 /// Entries are saved in the order of their keys, so that equal guards have equal snapshots.
 impl<K: Key + Serialize, V: Serialize> Serialize for RecentMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let young_and_old = [&self.shared.young, &self.shared.old].map(|generation| {
+        let young_and_old = [&self.young, &self.old].map(|generation| {
             let mut entries: Vec<&(K, V)> = generation.iter().collect();
             entries.sort_unstable_by_key(|entry| entry.0);
             entries

@@ -1,7 +1,5 @@
 //! The lines that the model has seen lately.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::guard::packed;
@@ -12,42 +10,80 @@ const LINES_IN_A_FILTER: u32 = 2048;
 /// A result with fewer lines than this has only known lines too often by chance.
 const LEAST_LINES: usize = 4;
 
-/// Remembers at least the last 2,048 different lines, in 8 KB.
-///
+/// Remembers at least the last 2,048 different lines. The latest additions can be taken back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct SeenLines {
+    filters: Box<Filters>,
+    /// The lines of the latest result wait here. Most rounds have one result, and then there is nothing to take back.
+    #[serde(skip)]
+    latest: Option<Lines>,
+    /// The filters as they were last kept, if they have changed since.
+    #[serde(skip)]
+    kept: Option<Box<Filters>>,
+}
+
+impl From<Filters> for SeenLines {
+    fn from(filters: Filters) -> Self {
+        Self { filters: Box::new(filters), latest: None, kept: None }
+    }
+}
+
+impl SeenLines {
+    /// Remembers `lines`. Says whether there are several, and the model had seen every one.
+    pub(super) fn take_in(&mut self, lines: &Lines) -> bool {
+        if let Some(earlier) = self.latest.replace(lines.clone()) {
+            self.kept.get_or_insert_with(|| self.filters.clone());
+            self.filters.add(&earlier);
+        }
+        lines.is_complete && lines.hashes.len() >= LEAST_LINES && self.filters.has_all(lines)
+    }
+
+    pub(super) fn keep(&mut self) {
+        self.kept = None;
+        if let Some(latest) = self.latest.take() {
+            self.filters.add(&latest);
+        }
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.latest = None;
+        if let Some(kept) = self.kept.take() {
+            self.filters = kept;
+        }
+    }
+}
+
 /// Lines go into `young`. When it is full it becomes `old`, and what was in `old` is forgotten.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct SeenLines {
+pub(crate) struct Filters {
     pub young: Filter,
     pub old: Filter,
     pub in_young: u32,
 }
 
-impl SeenLines {
-    /// Whether there are several `lines`, and the model has seen every one.
-    pub(super) fn has_all(&self, lines: &Lines) -> bool {
+impl Filters {
+    fn has_all(&self, lines: &Lines) -> bool {
         // Adding these lines to a full filter will drop the old one, so that one no longer counts.
         let old_counts = self.in_young < LINES_IN_A_FILTER;
-        lines.is_complete
-            && lines.hashes.len() >= LEAST_LINES
-            && lines.hashes.iter().all(|line| line.is_in(&self.young.0) || old_counts && line.is_in(&self.old.0))
+        lines.hashes.iter().all(|line| line.is_in(&self.young.0) || old_counts && line.is_in(&self.old.0))
     }
 
-    pub(super) fn add(&mut self, lines: &Lines) {
+    fn add(&mut self, lines: &Lines) {
         if self.in_young >= LINES_IN_A_FILTER {
             (self.old, self.in_young) = (std::mem::take(&mut self.young), 0);
         }
-        let young = Arc::make_mut(&mut self.young.0);
-        self.in_young += lines.hashes.iter().map(|line| u32::from(line.add_to(young))).sum::<u32>();
+        self.in_young += lines.hashes.iter().map(|line| u32::from(line.add_to(&mut self.young.0))).sum::<u32>();
     }
 }
 
-/// A Bloom filter. Clones share it until one of them changes.
+/// A Bloom filter of 4 KB.
 #[derive(Clone, Debug)]
-pub(crate) struct Filter(pub Arc<[u64; 512]>);
+pub(crate) struct Filter(pub [u64; 512]);
 
 impl Default for Filter {
     fn default() -> Self {
-        Self(Arc::new([0; _]))
+        Self([0; _])
     }
 }
 
@@ -74,6 +110,6 @@ impl<'de> Deserialize<'de> for Filter {
             let word = words.get_mut(bit / 64).ok_or_else(|| de::Error::custom("the filter of lines is too long"))?;
             *word |= 1 << (bit % 64);
         }
-        Ok(Self(Arc::new(words)))
+        Ok(Self(words))
     }
 }

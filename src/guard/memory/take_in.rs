@@ -4,7 +4,7 @@ use super::finding::Observed;
 use super::recent_map::REMEMBERED;
 use super::{Exchange, Finding, Findings, Memory, Novelty, Output, Role, RoundEnd, increment};
 use crate::Effect;
-use crate::guard::reading::{Id, Kind, Lines, Observation};
+use crate::guard::reading::{Id, Kind, Observation};
 
 /// This many calls of one round are remembered one by one. More would push their own round out of the maps.
 pub(crate) const WIDEST_ROUND: usize = REMEMBERED / 2;
@@ -21,12 +21,12 @@ impl Memory {
         observations: impl Iterator<Item = (usize, &'a Observation)>,
         end: RoundEnd,
     ) -> Findings<'a> {
-        increment(&mut self.round);
+        increment(&mut self.marks.round);
         let mut round = Findings { end, ..Findings::default() };
-        let (mut overflow, mut lines_to_add) = (None, None);
+        let mut overflow = None;
         for (position, observation) in observations {
             let finding = if position < WIDEST_ROUND {
-                self.take_in(observation, end.time_ms, &mut lines_to_add)
+                self.take_in(observation, end.time_ms)
             } else {
                 overflow = Some(observation.exchange.0.wrapping_add(overflow.unwrap_or(0)));
                 None
@@ -38,10 +38,6 @@ impl Memory {
             }
             round.observed.push(Observed { position, observation, finding });
         }
-        // Adding lines is the slowest step, and nothing in a trial would read the last result's.
-        if let Some(lines) = lines_to_add.filter(|_| !end.is_trial) {
-            self.lines.add(lines);
-        }
         if overflow.is_some_and(|sum| self.take_in_overflow(Id(sum))) {
             (round.has_new_overflow, round.novelty) = (true, Novelty::NewContent);
         }
@@ -50,35 +46,29 @@ impl Memory {
 
     pub(crate) fn end_round(&mut self, round: &Findings<'_>) {
         if round.novelty > Novelty::Nothing {
-            self.last_new_exchange = self.round;
+            self.marks.last_new_exchange = self.marks.round;
         }
         if round.novelty >= Novelty::NewAction {
-            self.last_progress = self.round;
+            self.marks.last_progress = self.marks.round;
         }
         if round.end.had_block {
-            self.last_block = self.round;
+            self.marks.last_block = self.marks.round;
         }
-        self.time_ms = round.end.time_ms;
+        self.marks.time_ms = round.end.time_ms;
     }
 
     /// The rest of a very wide round is remembered as one exchange. Says whether that is new.
     fn take_in_overflow(&mut self, id: Id) -> bool {
         let is_new = self.exchange(id).is_none();
-        self.exchanges.insert(id, Exchange { round: self.round, ..Exchange::default() });
+        self.exchanges.insert(id, Exchange { round: self.marks.round, ..Exchange::default() });
         is_new
     }
 
-    /// `lines_to_add` holds the lines of the round's latest new answer, until they are needed.
-    fn take_in<'a>(
-        &mut self,
-        seen: &'a Observation,
-        time_ms: u64,
-        lines_to_add: &mut Option<&'a Lines>,
-    ) -> Option<Finding> {
+    fn take_in(&mut self, seen: &Observation, time_ms: u64) -> Option<Finding> {
         let was_tried = self.calls.get(seen.call).is_some();
         self.calls.insert(seen.call, seen.exchange);
         let exchange_before = self.exchange(seen.exchange);
-        if exchange_before.is_some_and(|before| before.round == self.round) {
+        if exchange_before.is_some_and(|before| before.round == self.marks.round) {
             return None;
         }
         let is_new = exchange_before.is_none();
@@ -86,11 +76,7 @@ impl Memory {
         let has_content = !waits && seen.kind != Kind::Acknowledgement;
         let (output_before, output) = self.take_in_output(seen.output, is_new, has_content);
 
-        let new_lines = seen.lines.as_ref().filter(|_| is_new);
-        let has_seen_lines = new_lines.is_some_and(|lines| {
-            lines_to_add.replace(lines).inspect(|earlier| self.lines.add(earlier));
-            self.lines.has_all(lines)
-        });
+        let has_seen_lines = is_new && seen.lines.as_ref().is_some_and(|lines| self.lines.take_in(lines));
         let has_only_seen_lines = has_seen_lines && !was_tried && !waits && !seen.has_state;
 
         let novelty = match seen.kind {
@@ -107,10 +93,15 @@ impl Memory {
             _ => Role::Success,
         };
 
-        let changes_before = self.changes;
+        let changes_before = self.marks.changes;
         self.note_effects(seen, is_new);
-        let exchange =
-            Exchange { id: seen.exchange, round: self.round, output: seen.output, role, changes: self.changes };
+        let exchange = Exchange {
+            id: seen.exchange,
+            round: self.marks.round,
+            output: seen.output,
+            role,
+            changes: self.marks.changes,
+        };
         self.exchanges.insert(seen.exchange, exchange);
         Some(Finding {
             novelty,
@@ -127,7 +118,7 @@ impl Memory {
 
     fn is_waiting(&self, seen: &Observation, before: Option<Exchange>, time_ms: u64) -> bool {
         let polls = seen.effect == Effect::Poll && !seen.is_invalid;
-        let has_paused = self.time_ms > 0 && time_ms.saturating_sub(self.time_ms) >= POLL_INTERVAL_MS;
+        let has_paused = self.marks.time_ms > 0 && time_ms.saturating_sub(self.marks.time_ms) >= POLL_INTERVAL_MS;
         let asks_again =
             before.is_some_and(|before| self.has_slept_since(&before) || has_paused && seen.says_unfinished);
         seen.sleeps || polls || asks_again || seen.is_transient
@@ -137,8 +128,9 @@ impl Memory {
     fn take_in_output(&mut self, id: Id, is_new_exchange: bool, has_content: bool) -> (Option<Output>, Output) {
         let before = self.outputs.get(id).copied();
         let output = Output {
-            round: self.round,
-            has_content: has_content && before.is_none_or(|before| before.round != self.round || before.has_content),
+            round: self.marks.round,
+            has_content: has_content
+                && before.is_none_or(|before| before.round != self.marks.round || before.has_content),
             is_shared: before.is_some_and(|before| before.is_shared || is_new_exchange),
         };
         self.outputs.insert(id, output);
@@ -147,14 +139,14 @@ impl Memory {
 
     fn note_effects(&mut self, seen: &Observation, is_new: bool) {
         if seen.sleeps {
-            self.last_sleep = self.round;
+            self.marks.last_sleep = self.marks.round;
         }
         if seen.is_action {
-            increment(&mut self.changes.actions);
+            increment(&mut self.marks.changes.actions);
             let is_like_an_edit =
                 seen.kind == Kind::Acknowledgement || seen.kind == Kind::Answer && seen.has_long_arguments;
             if is_new && is_like_an_edit {
-                increment(&mut self.changes.edits);
+                increment(&mut self.marks.changes.edits);
             }
         }
     }

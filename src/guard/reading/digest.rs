@@ -37,7 +37,7 @@ impl Digest {
 
     fn add_text(&mut self, text: &[u8], host_masks: Option<&Regex>) {
         let unmatched = host_masks.map(|masks| without_matches(text, masks));
-        let masked_parts = mask::stable_pieces(unmatched.as_deref().unwrap_or(text), |piece| self.add(piece));
+        let masked_parts = mask::stable_pieces(unmatched.as_deref().unwrap_or(text), &mut |piece| self.add(piece));
         self.masked_parts += masked_parts;
     }
 

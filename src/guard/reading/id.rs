@@ -3,7 +3,7 @@
 //! Snapshots hold these, so a change to how one is made needs a migration.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 /// A 64-bit hash of some text, or of several other ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,7 +12,7 @@ pub(crate) struct Id(pub u64);
 impl Id {
     #[inline]
     pub(crate) fn of(bytes: &[u8]) -> Self {
-        Self(xxh3_64(bytes))
+        Self(XxHash3_64::oneshot(bytes))
     }
 
     /// One id for this one followed by `next`.

@@ -3,7 +3,7 @@
 use memchr::memchr_iter;
 use serde::{Deserialize, Serialize};
 
-use super::words::words;
+use super::words::for_each_word;
 use super::{Attempt, Returned};
 use crate::{Effect, Status};
 
@@ -51,12 +51,14 @@ fn is_brief(Returned { text, digest, .. }: &Returned<'_>) -> bool {
 /// Whether it is a short success which says that something has not finished. "running 3 tests" does not say that.
 pub(super) fn says_unfinished(&Returned { status, text, .. }: &Returned<'_>) -> bool {
     const UNFINISHED: [&[u8]; 6] = [b"running", b"pending", b"queued", b"progress", b"processing", b"waiting"];
-    let says_so = |(word, next): (&[u8], &[u8])| {
-        UNFINISHED.iter().any(|unfinished| word.eq_ignore_ascii_case(unfinished)) && !next[0].is_ascii_digit()
-    };
-    status == Status::Ok
-        && text.len() <= LONGEST_STATUS
-        && words(text).zip(words(text).skip(1).chain([&b"."[..]])).any(says_so)
+    let (mut says_so, mut is_after_keyword) = (false, false);
+    if status == Status::Ok && text.len() <= LONGEST_STATUS {
+        for_each_word(text, |word| {
+            says_so |= is_after_keyword && !word[0].is_ascii_digit();
+            is_after_keyword = UNFINISHED.iter().any(|keyword| word.eq_ignore_ascii_case(keyword));
+        });
+    }
+    says_so || is_after_keyword
 }
 
 /// Whether a short text holds `Error: …` or `"error": "…"`. OpenAI's formats have no other way to say so.

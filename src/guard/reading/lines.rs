@@ -1,5 +1,7 @@
 //! A result as the hashes of its lines.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::bloom::Member;
@@ -8,11 +10,13 @@ use super::scan;
 /// Only this much of a result is read, so that the cost of a call is bounded.
 const MOST_BYTES: usize = 64 * 1024;
 const MOST_LINES: usize = 2048;
+/// Few results have more lines than this, so the list seldom has to grow.
+const FIRST_CAPACITY: usize = 256;
 
 /// The lines of a result that are not empty.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Lines {
-    pub hashes: Vec<Member>,
+    pub hashes: Arc<[Member]>,
     /// The result is short enough that these are all of its lines.
     pub is_complete: bool,
 }
@@ -20,17 +24,16 @@ pub(crate) struct Lines {
 impl Lines {
     pub(super) fn of(text: &[u8]) -> Self {
         let head = &text[..text.len().min(MOST_BYTES)];
-        // Few results have shorter lines than this on average, so the list seldom has to grow.
-        let mut hashes = Vec::with_capacity((head.len() / 16 + 1).min(MOST_LINES));
-        let mut start = 0;
-        let mut end_line = |end: usize| {
-            if end > start && hashes.len() < MOST_LINES {
-                hashes.push(Member::of(&head[start..end]));
+        let (mut hashes, mut start) = (Vec::with_capacity(FIRST_CAPACITY), 0);
+        scan::newlines(head, &mut |ends| {
+            for &end in &*ends {
+                if end > start && hashes.len() < MOST_LINES {
+                    hashes.push(Member::of(&head[start..end]));
+                }
+                start = end + 1;
             }
-            start = end + 1;
-        };
-        scan::newlines(head, &mut end_line);
-        end_line(head.len());
-        Self { is_complete: head.len() == text.len() && hashes.len() < MOST_LINES, hashes }
+        });
+        hashes.extend((start < head.len() && hashes.len() < MOST_LINES).then(|| Member::of(&head[start..])));
+        Self { is_complete: head.len() == text.len() && hashes.len() < MOST_LINES, hashes: hashes.into() }
     }
 }

@@ -1,95 +1,142 @@
-//! Finds the few bytes of a text that matter, a block at a time.
+//! Finds the few bytes of a text that matter, 64 bytes at a time.
+//!
+//! The positions are handed on in batches. Looking at each one as it is found would put unpredictable branches into the
+//! loop over the text, and those cost more than the search.
 
 use crate::simd::{BLOCK, Block, Kernel, Routine, Vector};
 
-/// Calls `visit` with the position of each newline.
-pub(super) fn newlines(text: &[u8], visit: impl FnMut(usize)) {
-    Kernel::default().run(Newlines { text, visit });
+/// The most positions in a batch.
+const BATCH: usize = BLOCK;
+
+/// Gives `visit` the positions of the newlines, in order.
+pub(super) fn newlines(text: &[u8], visit: &mut dyn FnMut(&mut [usize])) {
+    Kernel::default().run(Scan { text, visit, wanted: Newlines });
 }
 
-/// Calls `visit` with the start of each number, and with the `d` of each `id`, in order.
-/// `visit` returns the position before which it wants no more.
+/// Gives `visit` the start of each number, and the `d` of each `id` in any case, in order.
+pub(super) fn numbers_and_ids(text: &[u8], visit: &mut dyn FnMut(&mut [usize])) {
+    Kernel::default().run(Scan { text, visit, wanted: NumbersAndIds::default() });
+}
+
+/// Gives `visit` the start and the end of each word, in order. The end of the text is not given.
 ///
-/// Most digits in a coding agent's results are line numbers. Those are left out where that is plain within one block.
-pub(super) fn numbers_and_ids(text: &[u8], visit: impl FnMut(usize) -> usize) {
-    Kernel::default().run(NumbersAndIds { text, visit });
+/// A word is a run of letters and digits, and all that is not ASCII counts as a letter.
+pub(super) fn word_edges(text: &[u8], visit: &mut dyn FnMut(&mut [usize])) {
+    Kernel::default().run(Scan { text, visit, wanted: WordEdges::default() });
 }
 
-struct Newlines<'a, F> {
-    text: &'a [u8],
-    visit: F,
+/// What to look for.
+trait Wanted {
+    /// A bit for each wanted byte of the next block. Its first `seen` bytes were in the block before, and are left out.
+    fn find(&mut self, vector: impl Vector, block: Block, seen: usize) -> u64;
 }
 
-impl<F: FnMut(usize)> Routine for Newlines<'_, F> {
-    type Output = ();
+struct Newlines;
 
+impl Wanted for Newlines {
     #[inline(always)]
-    fn run(mut self, vector: impl Vector) {
-        for (start, &block) in blocks(self.text, &mut [0; BLOCK]) {
-            for at in positions(vector.mask(vector.equal(block, b'\n'))) {
-                (self.visit)(start + at);
-            }
-        }
+    fn find(&mut self, vector: impl Vector, block: Block, seen: usize) -> u64 {
+        vector.mask(vector.equal(block, b'\n')) >> seen
     }
 }
 
-struct NumbersAndIds<'a, F> {
-    text: &'a [u8],
-    visit: F,
+/// The digits and the `i`s of the block before.
+#[derive(Default)]
+struct NumbersAndIds {
+    digits: u64,
+    i: u64,
 }
 
-impl<F: FnMut(usize) -> usize> Routine for NumbersAndIds<'_, F> {
-    type Output = ();
-
+impl Wanted for NumbersAndIds {
     #[inline(always)]
-    fn run(mut self, vector: impl Vector) {
-        let follows = |now: u64, before: u64| now << 1 | before >> 63;
-        let (mut digit_before, mut i_before, mut resume) = (0, 0, 0);
-        for (start, &block) in blocks(self.text, &mut [0; BLOCK]) {
-            let (digit, i) = (vector.mask(vector.within(block, b'0', 10)), letter(vector, block, b'i'));
-            let numbers = digit & !follows(digit, digit_before) & !line_numbers(vector, block, digit);
-            let ids = letter(vector, block, b'd') & follows(i, i_before);
-            (digit_before, i_before) = (digit, i);
-            for at in positions(numbers | ids) {
-                if start + at >= resume {
-                    resume = (self.visit)(start + at);
-                }
-            }
-        }
+    fn find(&mut self, vector: impl Vector, block: Block, seen: usize) -> u64 {
+        let digits = vector.mask(vector.within(block, b'0', 10)) >> seen;
+        let i = vector.mask(vector.either(vector.equal(block, b'i'), vector.equal(block, b'I'))) >> seen;
+        let d = vector.mask(vector.either(vector.equal(block, b'd'), vector.equal(block, b'D'))) >> seen;
+        let found = digits & !after(digits, self.digits) | d & after(i, self.i);
+        *self = Self { digits, i };
+        found
     }
 }
 
-/// A letter, in either case.
-#[inline(always)]
-fn letter(vector: impl Vector, block: Block, lower: u8) -> u64 {
-    vector.mask(vector.either(vector.equal(block, lower), vector.equal(block, lower.to_ascii_uppercase())))
+/// The letters and digits of the block before.
+#[derive(Default)]
+struct WordEdges(u64);
+
+impl Wanted for WordEdges {
+    #[inline(always)]
+    fn find(&mut self, vector: impl Vector, block: Block, seen: usize) -> u64 {
+        let letters = vector.either(vector.within(block, b'a', 26), vector.within(block, b'A', 26));
+        let others = vector.either(vector.within(block, b'0', 10), vector.within(block, 0x80, 0x80));
+        let in_word = vector.mask(vector.either(letters, others)) >> seen;
+        let before = std::mem::replace(&mut self.0, in_word);
+        (in_word ^ after(in_word, before)) & u64::MAX >> seen
+    }
 }
 
-/// The digits that follow a newline or an indent, and that a control character, an arrow or a last colon ends within four bytes.
+/// The bytes that come right after those in `now`, or after the last byte of the block `before`.
 #[inline(always)]
-fn line_numbers(vector: impl Vector, block: Block, digit: u64) -> u64 {
-    const ARROW: u8 = "→".as_bytes()[0];
-    let (control, space) = (vector.mask(vector.within(block, 0, b' ')), vector.mask(vector.equal(block, b' ')));
-    let (arrow, colon) = (vector.mask(vector.equal(block, ARROW)), vector.mask(vector.equal(block, b':')));
-    let opens_line = (control | space & (control | space) << 1) << 1;
-    let ends = control | arrow | colon & !digit >> 1;
-    (0..4).fold(ends, |reached, _| reached | reached >> 1 & digit) & opens_line
+fn after(now: u64, before: u64) -> u64 {
+    now << 1 | before >> 63
 }
 
-/// Each block with its position. The last is `zeros`, with the end of the text copied in.
-#[inline(always)]
-fn blocks<'a>(text: &'a [u8], zeros: &'a mut Block) -> impl Iterator<Item = (usize, &'a Block)> {
-    let (whole, rest) = text.as_chunks();
-    zeros[..rest.len()].copy_from_slice(rest);
-    let last = &*zeros;
-    (0..whole.len() + 1).map(move |index| (index * BLOCK, whole.get(index).unwrap_or(last)))
+struct Scan<'a, W> {
+    text: &'a [u8],
+    visit: &'a mut dyn FnMut(&mut [usize]),
+    wanted: W,
 }
 
+impl<W: Wanted> Routine for Scan<'_, W> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, vector: impl Vector) {
+        let Self { text, visit, mut wanted } = self;
+        let (mut positions, mut count) = ([0; _], 0);
+        let (blocks, rest) = text.as_chunks();
+        for (index, &block) in blocks.iter().enumerate() {
+            count = collect(wanted.find(vector, block, 0), index * BLOCK, &mut positions, count, visit);
+        }
+        if !rest.is_empty() {
+            // The last block overlaps the one before it, which saves a copy.
+            let last = text.last_chunk().copied().unwrap_or_else(|| {
+                let mut padded = [0; BLOCK];
+                padded[BLOCK - rest.len()..].copy_from_slice(rest);
+                padded
+            });
+            let found = wanted.find(vector, last, BLOCK - rest.len());
+            count = collect(found, text.len() - rest.len(), &mut positions, count, visit);
+        }
+        visit(&mut positions[..count]);
+    }
+}
+
+/// This many positions are written at once, whether or not there are that many. Few blocks have more.
+const AT_ONCE: usize = 3;
+
+/// Adds the positions of the `found` bits to the `count` that are there, and gives the new count.
 #[inline(always)]
-fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        at
-    })
+fn collect(
+    mut found: u64,
+    start: usize,
+    positions: &mut [usize; BATCH + AT_ONCE],
+    mut count: usize,
+    visit: &mut dyn FnMut(&mut [usize]),
+) -> usize {
+    let more = found.count_ones() as usize;
+    if count + more > BATCH {
+        visit(&mut positions[..count]);
+        count = 0;
+    }
+    let mut written = count;
+    loop {
+        for position in &mut positions[written..written + AT_ONCE] {
+            *position = start + found.trailing_zeros() as usize;
+            found &= found.wrapping_sub(1);
+        }
+        if found == 0 {
+            return count + more;
+        }
+        written += AT_ONCE;
+    }
 }

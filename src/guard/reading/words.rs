@@ -3,20 +3,27 @@
 use serde::{Deserialize, Serialize};
 
 use super::bloom::Member;
-use super::{Attempt, Id, Returned, mask};
+use super::{Attempt, Id, Returned, mask, scan};
 
 /// Only this much of a text is split into words.
 const MOST_BYTES: usize = 1024;
 /// Two failures need this many letters in common to be called alike.
 const LEAST_WORDING: usize = 16;
 
-/// The runs of letters and digits in `text`.
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-fn first_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    words(&text[..text.len().min(MOST_BYTES)])
+/// Gives `visit` each run of letters and digits in the first [`MOST_BYTES`] of `text`.
+pub(super) fn for_each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
+    let (text, mut start) = (&text[..text.len().min(MOST_BYTES)], None);
+    scan::word_edges(text, &mut |edges| {
+        for &edge in &*edges {
+            match start.take() {
+                Some(start) => visit(&text[start..edge]),
+                None => start = Some(edge),
+            }
+        }
+    });
+    if let Some(start) = start {
+        visit(&text[start..]);
+    }
 }
 
 /// The words of a call, as a Bloom filter.
@@ -26,16 +33,16 @@ pub(crate) struct WordSet(pub [u64; 32]);
 impl WordSet {
     pub(super) fn of_call(attempt: &Attempt<'_>) -> Self {
         let mut filter = [0; _];
-        for word in first_words(attempt.tool.as_bytes()).chain(first_words(attempt.args)) {
-            Member::of(word).add_to(&mut filter);
+        for text in [attempt.tool.as_bytes(), attempt.args] {
+            for_each_word(text, |word| _ = Member::of(word).add_to(&mut filter));
         }
         Self(filter)
     }
 
     /// Whether at least four in five of the words of `args` are in the set.
     pub(crate) fn covers_most_of(&self, args: &[u8]) -> bool {
-        let count = |(known, all), word| (known + usize::from(Member::of(word).is_in(&self.0)), all + 1);
-        let (known, all) = first_words(args).fold((0, 0), count);
+        let (mut known, mut all) = (0, 0);
+        for_each_word(args, |word| (known, all) = (known + usize::from(Member::of(word).is_in(&self.0)), all + 1));
         5 * known >= 4 * all
     }
 }
@@ -50,13 +57,13 @@ pub(super) fn wording(attempt: &Attempt<'_>, failure: &Returned<'_>) -> Option<I
     }
     let WordSet(quoted) = WordSet::of_call(attempt);
     let (mut wording, mut letters) = (failure.state_id(), 0);
-    mask::stable_pieces(failure.text, |piece| {
-        for word in words(piece) {
+    mask::stable_pieces(failure.text, &mut |piece| {
+        for_each_word(piece, |word| {
             let id = Id::of(word);
             if !Member::from(id).is_in(&quoted) {
                 (wording, letters) = (wording.and(id), letters + word.len());
             }
-        }
+        });
     });
     (letters >= LEAST_WORDING).then_some(wording)
 }

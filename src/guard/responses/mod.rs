@@ -4,8 +4,8 @@
 //! taken into the guard's past, with its results in the order of their checks. That is why its calls are judged by the
 //! past alone, and why the order in which parallel results arrive changes nothing.
 //!
-//! Warnings cannot wait for that. After each result, the open response is tried out on a copy of the past, as if it had
-//! ended there.
+//! Warnings cannot wait for that. After each result, the open response is taken in on trial, as if it had ended there. If
+//! another of its calls or results comes, the trial is undone. If a new response comes, the trial is simply kept.
 //!
 //! A result may also arrive after the next response has begun. Its own response is then opened again, as a late one.
 
@@ -19,7 +19,8 @@ use self::response::{Response, Warned};
 use super::memory::{RecentMap, increment};
 use super::reading::Id;
 use super::ruling::Judgement;
-use super::{Attempt, GuardState, Policy, Returned, packed};
+use super::state::Checkpoint;
+use super::{Attempt, CallKey, GuardState, Policy, Returned, packed};
 use crate::{Result, Status};
 
 /// Each result is tried out together with all open responses, so only this many late ones may be open at once.
@@ -36,6 +37,9 @@ pub(super) struct Responses {
     told: RecentMap<Id, Told>,
     /// Calls with no id and no response that were let run, and whose round ended before their result came.
     nameless_and_running: u32,
+    /// While the open responses are taken in on trial, the way back.
+    #[serde(skip)]
+    trial: Option<Checkpoint>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -59,7 +63,7 @@ impl Responses {
         if let Some(told) = names.call.and_then(|call| self.told.get(call)) {
             return Ok(told.refusal);
         }
-        let refusal = self.enter(past, names.response).check(past, policy, names.call, attempt, time_ms)?;
+        let refusal = self.enter(past, names.response).check(past, policy, names, attempt, time_ms)?;
         if let Some(call) = names.call {
             self.told.insert(call, Told { refusal, ..Told::default() });
         }
@@ -93,9 +97,13 @@ impl Responses {
         response.set_result(position, has_run, observation, time_ms);
 
         let (response, earlier) = self.open.split_last_mut().expect("a response was just entered");
-        let mut trial = past.clone();
-        earlier.iter().for_each(|response| response.end(&mut trial));
-        let warnings = response.try_out(trial, policy, position);
+        let checkpoint = past.checkpoint();
+        earlier.iter().for_each(|response| response.take_into(past));
+        let warnings = response.try_out(past, policy, position);
+        self.trial = Some(checkpoint);
+        if response.is_wide() {
+            self.undo_trial(past);
+        }
         if let Some(call) = names.call {
             let has_counted = has_run && is_evidence;
             self.told.insert(call, Told { refusal: told.refusal, warnings: Some(warnings.clone()), has_counted });
@@ -103,10 +111,25 @@ impl Responses {
         Ok(warnings)
     }
 
-    /// Takes every open response into the past.
+    /// The key of a call that was checked with this spelling, which saves working it out again.
+    pub(super) fn key_of(&self, spelling: Id) -> Option<CallKey> {
+        self.open.last()?.key_of(spelling)
+    }
+
+    /// Leaves `past` with only the responses that have ended.
+    pub(super) fn undo_trial(&mut self, past: &mut GuardState) {
+        if let Some(checkpoint) = self.trial.take() {
+            past.undo(checkpoint);
+        }
+    }
+
+    /// Takes every open response into the past, for good.
     pub(super) fn end_all(&mut self, past: &mut GuardState) {
+        if self.trial.take().is_none() {
+            self.open.iter().for_each(|response| response.take_into(past));
+        }
+        past.keep();
         for response in self.open.drain(..) {
-            response.end(past);
             match response.key {
                 Some(key) => self.ended.insert(key, ()),
                 None if response.is_running() => increment(&mut self.nameless_and_running),
@@ -121,6 +144,7 @@ impl Responses {
             Some(index) => self.open[index..].rotate_left(1),
             None => self.begin(past, key, key.is_some_and(|key| self.ended.get(key).is_some())),
         }
+        self.undo_trial(past);
         self.open.last_mut().expect("it was found or begun")
     }
 
@@ -135,6 +159,7 @@ impl Responses {
                 self.begin(past, None, is_late);
             }
         }
+        self.undo_trial(past);
         self.open.last_mut().expect("it was found or begun")
     }
 
@@ -151,6 +176,5 @@ impl Responses {
 /// Some hosts pass every result to `observe`, also that of a call that never ran. It would look like new content, and
 /// would take the run back down the ladder each time.
 fn echoes(refusal: Judgement, attempt: &Attempt<'_>, returned: &Returned<'_>) -> bool {
-    matches!(returned.status, Status::Refused | Status::Cancelled)
-        || memchr::memmem::find(returned.text, refusal.to_ruling(0, Some(attempt)).message.as_bytes()).is_some()
+    matches!(returned.status, Status::Refused | Status::Cancelled) || refusal.is_quoted_in(returned.text, attempt)
 }

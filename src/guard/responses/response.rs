@@ -1,8 +1,11 @@
 //! One open response: its calls so far, and their results.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use crate::guard::memory::WIDEST_ROUND;
+use super::Names;
+use crate::guard::memory::{Findings, WIDEST_ROUND};
 use crate::guard::reading::{Id, Observation};
 use crate::guard::rules::Scope;
 use crate::guard::ruling::Judgement;
@@ -31,6 +34,14 @@ struct Call {
     refusal: Option<Judgement>,
     has_run: bool,
     observation: Option<Observation>,
+    #[serde(skip)]
+    spelling: Option<Id>,
+}
+
+impl Call {
+    fn new(name: Option<Id>, key: CallKey) -> Self {
+        Self { name, key, refusal: None, has_run: false, observation: None, spelling: None }
+    }
 }
 
 /// A warning that goes with a call's result.
@@ -44,24 +55,33 @@ pub(crate) struct Warned {
 impl Response {
     pub(super) fn new(key: Option<Id>, is_late: bool) -> Self {
         let checked = Checked { is_late, ..Checked::default() };
-        Self { key, checked, calls: Vec::new(), time_ms: 0, warned: Vec::new() }
+        Self { key, checked, calls: Vec::with_capacity(1), time_ms: 0, warned: Vec::new() }
     }
 
     pub(super) fn check(
         &mut self,
         past: &mut GuardState,
         policy: &Policy,
-        name: Option<Id>,
+        names: Names,
         attempt: &Attempt<'_>,
         time_ms: u64,
     ) -> Result<Option<Judgement>> {
         limits::check_round_calls(self.calls.len() + 1)?;
         let refusal = past.check(policy, attempt, &mut self.checked);
         if self.calls.len() < WIDEST_ROUND || refusal.is_some() {
-            self.calls.push(Call { name, key: attempt.key, refusal, has_run: false, observation: None });
+            self.calls.push(Call { refusal, spelling: Some(names.spelling), ..Call::new(names.call, attempt.key) });
         }
         self.time_ms = self.time_ms.max(time_ms);
         Ok(refusal)
+    }
+
+    pub(super) fn key_of(&self, spelling: Id) -> Option<CallKey> {
+        self.calls.iter().take(WIDEST_ROUND).find(|call| call.spelling == Some(spelling)).map(|call| call.key)
+    }
+
+    /// Whether it has so many calls that a trial takes in only some of them, and so cannot be kept.
+    pub(super) fn is_wide(&self) -> bool {
+        self.calls.len() > WIDEST_ROUND
     }
 
     /// Whether a call with this key was checked, and has no result yet.
@@ -86,7 +106,7 @@ impl Response {
             return Ok(position);
         }
         limits::check_round_calls(self.calls.len() + 1)?;
-        self.calls.push(Call { name, key, refusal: None, has_run: false, observation: None });
+        self.calls.push(Call::new(name, key));
         Ok(self.calls.len() - 1)
     }
 
@@ -111,23 +131,20 @@ impl Response {
     }
 
     /// Takes the response into `past`, as a round.
-    pub(super) fn end(&self, past: &mut GuardState) {
-        // If the host ran a blocked call all the same, the model has seen no block.
-        let had_block = !self.checked.is_late && self.calls.iter().any(|call| call.refusal.is_some() && !call.has_run);
-        past.take_in(observations(&self.calls, 0..self.calls.len()), RoundEnd { had_block, ..self.round_end() });
+    pub(super) fn take_into(&self, past: &mut GuardState) {
+        take_in(past, &self.calls, 0..self.calls.len(), self.round_end());
     }
 
-    /// The warnings that the response would get if it ended now, and has not been given yet.
+    /// Takes the response into `past`, and gives the warnings that it has not been given yet.
     ///
-    /// `newest` is the position of the result that they will go with. `trial` is a copy of the past.
-    pub(super) fn try_out(&mut self, mut trial: GuardState, policy: &Policy, newest: usize) -> Vec<Warned> {
+    /// `newest` is the position of the result that they will go with.
+    pub(super) fn try_out(&mut self, past: &mut GuardState, policy: &Policy, newest: usize) -> Vec<Warned> {
         // A result past `WIDEST_ROUND` brings no warning for any other, so it is tried out by itself.
         let positions = if newest < WIDEST_ROUND { 0..self.calls.len().min(WIDEST_ROUND) } else { newest..newest + 1 };
-        let end = RoundEnd { is_trial: true, ..self.round_end() };
-        let Some(round) = trial.take_in(observations(&self.calls, positions), end) else { return Vec::new() };
+        let Some(round) = take_in(past, &self.calls, positions, self.round_end()) else { return Vec::new() };
 
         let mut new_warnings = Vec::new();
-        for warning in trial.warnings(policy, &round) {
+        for warning in past.warnings(policy, &round) {
             let judgement = warning.judgement;
             let about = (judgement.rule.spec().scope == Scope::Call).then_some(warning.position);
             if !self.warned.contains(&(judgement.rule, about)) {
@@ -145,6 +162,14 @@ impl Response {
     }
 }
 
-fn observations(calls: &[Call], positions: std::ops::Range<usize>) -> impl Iterator<Item = (usize, &Observation)> {
-    positions.filter_map(|position| Some((position, calls[position].observation.as_ref()?)))
+fn take_in<'a>(
+    past: &mut GuardState,
+    calls: &'a [Call],
+    positions: Range<usize>,
+    end: RoundEnd,
+) -> Option<Findings<'a>> {
+    // If the host ran a blocked call all the same, the model has seen no block.
+    let had_block = !end.is_late && calls[positions.clone()].iter().any(|call| call.refusal.is_some() && !call.has_run);
+    let observations = positions.filter_map(|position| Some((position, calls[position].observation.as_ref()?)));
+    past.take_in(observations, RoundEnd { had_block, ..end })
 }

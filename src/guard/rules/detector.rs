@@ -52,8 +52,10 @@ pub(crate) struct Limits {
 }
 
 /// A rule's state, and its three questions. The state starts afresh at each user message.
+///
+/// The standalone guard clones the state for every result, so put anything large behind an `Arc`, as `Counts` does.
 pub(crate) trait Detector {
-    /// Updates the counts with a finished round. Here `memory.last_progress` is still that of the rounds before.
+    /// Updates the counts with a finished round. Here `memory.marks.last_progress` is still that of the rounds before.
     fn record(&mut self, round: &Findings<'_>, memory: &Memory);
 
     /// The count to compare with the warn threshold, after `record`. `None` if the rule does not apply.
@@ -125,7 +127,7 @@ impl Proposal<'_> {
     /// round after a block, and neither is one that waits.
     pub(crate) fn is_refusable_new_call_to(&self, tool: Id) -> bool {
         self.latest.is_none()
-            && self.memory.last_block < self.memory.round
+            && self.memory.marks.last_block < self.memory.marks.round
             && self.attempt.tool_id() == tool
             && !self.attempt.polls_or_sleeps()
     }

@@ -33,11 +33,12 @@ pub(crate) struct InvalidCalls {
 
 impl Detector for InvalidCalls {
     fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
-        self.streak.extend(memory.round, round.each().map(|(seen, _)| (seen.tool, seen.is_invalid.then(Id::default))));
+        self.streak
+            .extend(memory.marks.round, round.each().map(|(seen, _)| (seen.tool, seen.is_invalid.then(Id::default))));
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        self.streak.length_after(review.memory.round)
+        self.streak.length_after(review.memory.marks.round)
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {

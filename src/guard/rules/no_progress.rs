@@ -46,7 +46,7 @@ impl Detector for NoProgress {
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         // A call that was last made before the latest new exchange may well return something else now.
-        let is_up_to_date = proposal.repeated_unchanged()?.round >= proposal.memory.last_new_exchange;
+        let is_up_to_date = proposal.repeated_unchanged()?.round >= proposal.memory.marks.last_new_exchange;
         is_up_to_date.then_some(Count::of(self.rounds))
     }
 }

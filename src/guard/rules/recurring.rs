@@ -44,18 +44,19 @@ impl Recurring {
 impl Detector for Recurring {
     fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
         for (before, finding) in round.each_repeat() {
-            self.recurrences.add_one(&finding.exchange, self.count(before, memory.round, finding.changes_before));
+            self.recurrences.add_one(&finding.exchange, self.count(before, memory.marks.round, finding.changes_before));
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        Some(self.count(&review.exchange?, review.memory.round, review.memory.changes))
+        Some(self.count(&review.exchange?, review.memory.marks.round, review.memory.marks.changes))
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         let (exchange, memory) = (proposal.repeated()?, proposal.memory);
         // A model that was blocked and then did something new may look once more.
-        let has_changed_course = exchange.round < memory.last_block && memory.last_block <= memory.last_new_exchange;
-        (!has_changed_course).then(|| Count::of(self.count(exchange, memory.round, memory.changes)))
+        let has_changed_course =
+            exchange.round < memory.marks.last_block && memory.marks.last_block <= memory.marks.last_new_exchange;
+        (!has_changed_course).then(|| Count::of(self.count(exchange, memory.marks.round, memory.marks.changes)))
     }
 }

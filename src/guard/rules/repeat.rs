@@ -46,7 +46,7 @@ impl Detector for Repeat {
         for (before, finding) in round.each_repeat() {
             self.repeats.add_one(&finding.exchange, self.count(before, memory));
             if finding.has_content {
-                self.last_proof_of_no_change = memory.round;
+                self.last_proof_of_no_change = memory.marks.round;
             }
         }
     }
@@ -58,7 +58,7 @@ impl Detector for Repeat {
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         let (exchange, memory) = (proposal.repeated_unchanged()?, proposal.memory);
         let may_hide_effect =
-            exchange.role == Role::GenericAcknowledgement && self.last_proof_of_no_change <= memory.last_progress;
+            exchange.role == Role::GenericAcknowledgement && self.last_proof_of_no_change <= memory.marks.last_progress;
         Some(Count {
             times: self.count(exchange, memory),
             grace: if may_hide_effect { GRACE_FOR_HIDDEN_EFFECT } else { 0 },

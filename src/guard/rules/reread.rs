@@ -36,14 +36,14 @@ impl Detector for Reread {
         // Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
         let rereads =
             round.each_new().map(|(seen, finding)| (seen.tool, finding.has_only_seen_lines.then(Id::default)));
-        self.streak.extend(memory.round, rereads);
+        self.streak.extend(memory.marks.round, rereads);
         if round.has_new_overflow {
             self.streak = Streak::default();
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        self.streak.length_after(review.memory.round)
+        self.streak.length_after(review.memory.marks.round)
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {

@@ -6,6 +6,8 @@
 //! It is wrong when the same call has something new to send, as `git push` does after a commit. So a new, successful
 //! call that is declared to write starts every count afresh.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec};
@@ -29,7 +31,7 @@ pub(super) const SPEC: Spec = Spec {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Resend {
-    pub sent: RecentMap<CallKey, Sent>,
+    pub sent: Arc<RecentMap<CallKey, Sent>>,
     /// A running total of the new, successful writes.
     pub writes: u32,
 }
@@ -59,9 +61,10 @@ impl Detector for Resend {
         for call in &round.observed {
             let key = call.observation.call;
             // Copies within one round count once.
-            if was_sent(call.observation) && self.sent.get(key).is_none_or(|sent| sent.round != memory.round) {
+            if was_sent(call.observation) && self.sent.get(key).is_none_or(|sent| sent.round != memory.marks.round) {
                 let count = self.count(key).saturating_add(1);
-                self.sent.insert(key, Sent { count, round: memory.round, writes: self.writes });
+                Arc::make_mut(&mut self.sent)
+                    .insert(key, Sent { count, round: memory.marks.round, writes: self.writes });
             }
             let is_new_success =
                 call.finding.as_ref().is_some_and(|it| it.novelty > Novelty::Nothing && !it.has_failed());

@@ -73,8 +73,12 @@ impl Detector for SameAnswer {
     fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
         let (mut leader, mut highest, mut output_of_action) = (None, 0, None);
         for (seen, finding) in round.each() {
-            if let Some(before) = finding.output_before.filter(|before| before.round != memory.round) {
-                self.rounds.set(seen.output, memory.round, self.count(seen.output, &before, memory).saturating_add(1));
+            if let Some(before) = finding.output_before.filter(|before| before.round != memory.marks.round) {
+                self.rounds.set(
+                    seen.output,
+                    memory.marks.round,
+                    self.count(seen.output, &before, memory).saturating_add(1),
+                );
             }
             let count = if finding.output.is_shared { self.stored_count(seen.output, &finding.output) } else { 0 };
             if count > highest {

@@ -36,14 +36,14 @@ impl Detector for SimilarFailure {
         let wordings = round.each_new().map(|(seen, finding)| {
             (seen.tool, seen.failure_wording.filter(|_| finding.has_failed() && !finding.was_tried))
         });
-        self.streak.extend(memory.round, wordings);
+        self.streak.extend(memory.marks.round, wordings);
         if round.has_new_overflow {
             self.streak = Streak::default();
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        self.streak.length_after(review.memory.round)
+        self.streak.length_after(review.memory.marks.round)
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {

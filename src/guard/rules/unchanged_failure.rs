@@ -44,10 +44,10 @@ impl Detector for UnchangedFailure {
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        Some(self.count(&review.exchange?, review.memory.changes))
+        Some(self.count(&review.exchange?, review.memory.marks.changes))
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
-        Some(Count::of(self.count(proposal.repeated_unchanged()?, proposal.memory.changes)))
+        Some(Count::of(self.count(proposal.repeated_unchanged()?, proposal.memory.marks.changes)))
     }
 }

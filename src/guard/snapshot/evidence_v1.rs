@@ -3,14 +3,12 @@
 //! The types keep that release's field names, and never change. What it called a sighting is now an exchange, and a
 //! reply is an output. Nothing is lost on the way.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::value::RawValue;
 use serde_json::{Error, Result};
 
-use crate::guard::memory::{self, Changes, Counts, Exchange, Filter, Key, Memory, Output, RecentMap, SeenLines};
+use crate::guard::memory::{self, Changes, Counts, Exchange, Filter, Filters, Key, Marks, Memory, Output, RecentMap};
 use crate::guard::reading::{Id, WordSet};
 use crate::guard::rules::{self, Rules};
 use crate::guard::ruling::Judgement;
@@ -123,22 +121,21 @@ pub(super) fn migrate(evidence: &RawValue) -> Result<GuardState> {
 
 fn memory_of(saved: &Evidence) -> Result<Memory> {
     let shown = &saved.shown;
+    let Lines { young, old, in_young } = &shown.lines;
     Ok(Memory {
-        round: saved.rounds,
-        last_block: saved.last_blocked,
-        calls: map(&shown.calls, |&exchange| exchange)?,
-        exchanges: map(&shown.sightings, exchange)?,
-        outputs: map(&shown.replies, |it| Output { round: it.round, has_content: it.count > 0, is_shared: it.shared })?,
-        lines: SeenLines {
-            young: filter(&shown.lines.young)?,
-            old: filter(&shown.lines.old)?,
-            in_young: shown.lines.in_young,
+        marks: Marks {
+            round: saved.rounds,
+            last_block: saved.last_blocked,
+            last_new_exchange: shown.last_news,
+            last_progress: shown.last_fresh,
+            last_sleep: shown.last_sleep,
+            time_ms: shown.last_time_ms,
+            changes: Changes { actions: shown.acts, edits: shown.edits },
         },
-        last_new_exchange: shown.last_news,
-        last_progress: shown.last_fresh,
-        last_sleep: shown.last_sleep,
-        time_ms: shown.last_time_ms,
-        changes: Changes { actions: shown.acts, edits: shown.edits },
+        calls: map(&shown.calls, |&exchange| exchange)?.into(),
+        exchanges: map(&shown.sightings, exchange)?.into(),
+        outputs: map(&shown.replies, output)?.into(),
+        lines: Filters { young: filter(young)?, old: filter(old)?, in_young: *in_young }.into(),
     })
 }
 
@@ -151,7 +148,7 @@ fn rules_of(saved: &Evidence) -> Result<Rules> {
     all.recurring.recurrences = counts(&shown.sightings, |it| (it.round, it.recurrences));
     all.unchanged_failure.failures = counts(&shown.sightings, |it| (it.round, it.unchanged));
     all.resend.sent =
-        map(&saved.sends, |&Sends { round, count, writes }| rules::resend::Sent { count, round, writes })?;
+        map(&saved.sends, |&Sends { round, count, writes }| rules::resend::Sent { count, round, writes })?.into();
     all.resend.writes = saved.writes;
     all.same_answer.rounds = counts(&shown.replies, |it| (it.round, it.count));
     all.same_answer.output_of_last_action = Some(shown.spared).filter(|&id| id != Id(0));
@@ -206,6 +203,10 @@ fn exchange(saved: &Sighting) -> Exchange {
     Exchange { round: saved.round, output: saved.reply, role, changes, ..Exchange::default() }
 }
 
+fn output(saved: &Reply) -> Output {
+    Output { round: saved.round, has_content: saved.count > 0, is_shared: saved.shared }
+}
+
 fn streak(&Streak { common, tool, count }: &Streak) -> memory::Streak {
     memory::Streak { length: count, common, tool, round: 0 }
 }
@@ -215,5 +216,5 @@ fn filter(saved: &[(usize, Id)]) -> Result<Filter> {
     for &(place, Id(word)) in saved {
         *words.get_mut(place).ok_or_else(|| Error::custom("the filter of lines is too long"))? = word;
     }
-    Ok(Filter(Arc::new(words)))
+    Ok(Filter(words))
 }

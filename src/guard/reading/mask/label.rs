@@ -8,7 +8,7 @@ use super::{byte_at, is_word, skip, skip_back};
 const LONGEST_GAP: usize = 8;
 const LONGEST_NAME: usize = 16;
 
-fn is_gap(byte: u8) -> bool {
+pub(super) fn is_gap(byte: u8) -> bool {
     matches!(byte, b' ' | b':' | b'=' | b'"' | b'\'' | b'\\')
 }
 

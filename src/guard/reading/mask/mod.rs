@@ -1,11 +1,14 @@
 //! Masks the parts of a result that change without meaning anything: timestamps, durations, process ids, addresses,
 //! and the ids of requests, chunks and messages. Every other number counts.
 //!
-//! It is one pass. `scan` skips to each number and each word ending in "id"; `shape` knows a value by its own looks,
-//! and `label` by the name before it. Neither looks back more than a few bytes, so the pass is linear.
+//! It is one pass. `scan` finds each number and each "id", and `sieve` drops those that plainly stay. Then `shape` knows
+//! a value by its own looks, and `label` by the name before it. Neither looks far back, so the pass is linear.
 
 mod label;
 mod shape;
+mod sieve;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
@@ -20,16 +23,32 @@ const LABELLED_IDS: usize = 8;
 const TEXT_AROUND_UUID: usize = 64;
 
 /// Gives `keep` the pieces of `text` between its volatile parts, and returns the number of those parts.
-pub(super) fn stable_pieces(text: &[u8], mut keep: impl FnMut(&[u8])) -> usize {
+pub(super) fn stable_pieces(text: &[u8], keep: &mut dyn FnMut(&[u8])) -> usize {
+    sieved_pieces(text, keep, sieve::lets_through)
+}
+
+fn sieved_pieces(text: &[u8], keep: &mut dyn FnMut(&[u8]), lets_through: impl Fn(&[u8], usize) -> bool) -> usize {
     let uuids_left = if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS };
     let mut masker = Masker { text, uuids_left, ids_left: LABELLED_IDS };
-    let (mut kept_from, mut masked) = (0, 0);
-    scan::numbers_and_ids(text, |at| match masker.inspect(at) {
-        Found::Stable { until } => until,
-        Found::Volatile(span) => {
-            keep(&text[kept_from..span.start.max(kept_from)]);
-            (kept_from, masked) = (span.end, masked + 1);
-            span.end
+    let (mut kept_from, mut inspected_to, mut masked) = (0, 0, 0);
+    scan::numbers_and_ids(text, &mut |positions| {
+        let mut passed = 0;
+        for index in 0..positions.len() {
+            positions[passed] = positions[index];
+            passed += usize::from(lets_through(text, positions[index]));
+        }
+        for &at in &positions[..passed] {
+            if at < inspected_to {
+                continue;
+            }
+            inspected_to = match masker.inspect(at) {
+                Found::Stable { until } => until,
+                Found::Volatile(span) => {
+                    keep(&text[kept_from..span.start.max(kept_from)]);
+                    (kept_from, masked) = (span.end, masked + 1);
+                    span.end
+                }
+            };
         }
     });
     keep(&text[kept_from..]);
