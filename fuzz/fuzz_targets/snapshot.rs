@@ -1,10 +1,13 @@
-//! Any text either fails to restore, or gives a context that works and saves again.
+//! Any text either fails to restore, or gives a context or a guard that works and saves again.
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use sig::{Call, Context, RoundOptions, ToolResult};
+use sig::{Call, Context, Guard, GuardCall, RoundOptions, ToolResult};
 
 fuzz_target!(|text: &[u8]| {
+    if let Ok(guard) = Guard::restore(text) {
+        guard_works(&guard);
+    }
     let Ok(context) = Context::restore(text) else { return };
     let saved = context.snapshot().expect("a restored context saves");
     let twin = Context::restore(&saved).expect("what was saved restores");
@@ -24,3 +27,20 @@ fuzz_target!(|text: &[u8]| {
     }
     Context::restore(context.snapshot().expect("it saves after a round")).expect("and restores again");
 });
+
+/// The calls are those of `tests/data/guard-snapshot-v1.json`, the seed that this target's guards grow from.
+fn guard_works(guard: &Guard) {
+    let saved = guard.snapshot().expect("a restored guard saves");
+    let twin = Guard::restore(&saved).expect("what was saved restores");
+    assert_eq!(twin.snapshot().as_ref(), Ok(&saved));
+
+    for (id, response, time_ms) in
+        [("c2", "r3", 0), ("c9", "r3", u64::MAX), ("c9", "r1", 1), ("", "", 5), ("c1", "r4", 9)]
+    {
+        let call = GuardCall::new("shell", r#"{"command":"ls"}"#).with_id(id).with_response(response).at(time_ms);
+        let [ours, theirs] =
+            [guard, &twin].map(|guard| (guard.check(&call), guard.observe(&call, &ToolResult::ok("a"))));
+        assert_eq!(ours, theirs);
+    }
+    Guard::restore(guard.snapshot().expect("it saves after some calls")).expect("and restores again");
+}

@@ -32,6 +32,18 @@ fn it_keeps_the_options_and_survives_being_reformatted() {
     assert_eq!(verdict_on(&guard, &send()), Verdict::Block);
 }
 
+/// The file was saved in the third of three equal responses, each of a payment and a listing, before the last result.
+#[test]
+fn version_1_opens_in_the_middle_of_a_response() {
+    let guard = Guard::restore(include_str!("../data/guard-snapshot-v1.json")).unwrap();
+    let (list, send) = (list(), send());
+    let (listing, payment) = (list.guard_call().with_id("c2"), send.guard_call().with_id("c1"));
+    assert_eq!(guard.check(&payment.with_response("r2")).unwrap(), None);
+    assert_eq!(guard.check(&payment.with_response("r3")).unwrap().unwrap().rule, Rule::Resend);
+    assert!(guard.observe(&listing.with_response("r3"), &list.result).unwrap().unwrap().contains("3 times"));
+    assert_eq!([(); 2].map(|()| verdict_on(&guard, &list)), [Verdict::Block, Verdict::Stop]);
+}
+
 #[test]
 fn it_holds_no_text_of_a_call_or_result() {
     /// The text, and whatever its strings hold in base64.
