@@ -4,6 +4,8 @@
 //! answers every call exactly once, remembers what happened, and says when the agent is going in circles. It does no
 //! I/O, logs nothing and starts no thread unless asked.
 //!
+//! A host that has its own dispatcher can take the loop guard alone, one call at a time: see [`Guard`].
+//!
 //! ```
 //! use sig::{Call, Context, Declaration, Effect, Filter, Job, Registry, RoundOptions, Status, ToolResult, Verdict};
 //!
