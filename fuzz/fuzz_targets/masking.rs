@@ -36,6 +36,13 @@ fn newlines_are_found(text: &[u8]) {
     assert!(found.into_iter().eq((0..text.len()).filter(|&at| text[at] == b'\n')));
 }
 
+fn word_edges_are_found(text: &[u8]) {
+    let mut found = Vec::new();
+    scan::word_edges(text, &mut |batch| found.extend_from_slice(batch));
+    let in_word = |at: usize| text.get(at).is_some_and(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric());
+    assert!(found.into_iter().eq((0..text.len()).filter(|&at| in_word(at) != in_word(at.wrapping_sub(1)))));
+}
+
 /// Whatever the bytes, a second round is not refused, and the first gets no verdict at all.
 fn guard_accepts(text: &[u8]) {
     let context = Context::new(ContextOptions::default()).unwrap();
@@ -51,5 +58,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     // Where the text falls in the scanner's 64-byte blocks must not matter.
     assert_eq!(kept(text, 1), kept(text, 2 + usize::from(shift % 64)));
     newlines_are_found(text);
+    word_edges_are_found(text);
     guard_accepts(text);
 });
