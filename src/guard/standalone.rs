@@ -76,11 +76,13 @@ impl Guard {
     /// argument that is not a JSON pointer. The guard is then as it was.
     pub fn check(&self, call: &GuardCall<'_>) -> Result<Option<Ruling>> {
         call.validate()?;
+        simd::prefetch(call.args);
+        let spelling = call.spelling();
         let attempt = call.attempt(call.key());
-        let (names, time_ms) = (Names::new(call, attempt.key, call.spelling()), call.time_ms.unwrap_or_else(now_ms));
+        let names = Names::new(call, attempt.key, spelling);
         let refusal = {
             let Run { past, responses } = &mut *lock(&self.0.run);
-            responses.check(past, &self.0.policy, names, &attempt, time_ms)?
+            responses.check(past, &self.0.policy, names, &attempt, call.time_ms)?
         };
         Ok(refusal.map(|refusal| refusal.to_ruling(0, Some(&attempt))))
     }
@@ -100,7 +102,7 @@ impl Guard {
     /// [`observe`](Self::observe), for a binding that would have to copy the text to make a [`ToolResult`].
     pub(crate) fn observe_text(&self, call: &GuardCall<'_>, result: TextResult<'_>) -> Result<Option<String>> {
         let TextResult { status, text, state, duration } = result;
-        // A result has often lain in a buffer for a while. It can load while the call is looked up.
+        // A result has often lain in a buffer for a while. It can load while the call is hashed.
         simd::prefetch(text);
         let returned = || Returned { status, text, state, digest: self.0.policy.digest_text(text) };
         self.observe_returned(call, returned, duration)
@@ -114,15 +116,17 @@ impl Guard {
     ) -> Result<Option<String>> {
         call.validate()?;
         let spelling = call.spelling();
-        let known_key = lock(&self.0.run).responses.key_of(spelling);
-        let attempt = call.attempt(known_key.unwrap_or_else(|| call.key()));
-        let names = Names::new(call, attempt.key, spelling);
         let time_ms = call.time_ms.map_or_else(now_ms, |made_ms| after(made_ms, duration.unwrap_or_default()));
         let returned = read_result();
-        let warnings = {
-            let Run { past, responses } = &mut *lock(&self.0.run);
-            responses.observe(past, &self.0.policy, names, &attempt, &returned, time_ms)?
-        };
+
+        let mut run = lock(&self.0.run);
+        // Most calls have just been checked, and then their key is known.
+        let attempt = call.attempt(run.responses.key_of(spelling).unwrap_or_else(|| call.key()));
+        let names = Names::new(call, attempt.key, spelling);
+        let Run { past, responses } = &mut *run;
+        let warnings = responses.observe(past, &self.0.policy, names, &attempt, &returned, time_ms)?;
+        drop(run);
+
         let rulings: Vec<_> =
             warnings.iter().map(|given| given.judgement.to_ruling(0, given.quotes_call.then_some(&attempt))).collect();
         Ok(notice(&rulings))

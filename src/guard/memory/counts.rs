@@ -12,17 +12,21 @@ use crate::guard::reading::Id;
 /// Most things happen once, so only higher counts are stored. Each is stored with its round, and lapses when the thing
 /// happens again without the count being set. Clones share their entries until one of them changes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Counts(Arc<RecentMap<Id, (u32, u32)>>);
+pub(crate) struct Counts(Option<Arc<RecentMap<Id, (u32, u32)>>>);
 
 impl Counts {
     /// The count of something that last happened in `round`.
     pub(crate) fn get(&self, id: Id, round: u32) -> u32 {
-        self.0.get(id).filter(|(set_in, _)| *set_in == round).map_or(1, |(_, count)| *count)
+        self.0
+            .as_ref()
+            .and_then(|counts| counts.get(id))
+            .filter(|(set_in, _)| *set_in == round)
+            .map_or(1, |(_, count)| *count)
     }
 
     pub(crate) fn set(&mut self, id: Id, round: u32, count: u32) {
         if count > 1 {
-            Arc::make_mut(&mut self.0).insert(id, (round, count));
+            Arc::make_mut(self.0.get_or_insert_default()).insert(id, (round, count));
         }
     }
 

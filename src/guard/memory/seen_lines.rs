@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::guard::packed;
 use crate::guard::reading::Lines;
+use crate::guard::reading::bloom::Member;
 
 /// The lines that one filter holds. When it is full, it takes about one new line in a hundred for a known one.
 const LINES_IN_A_FILTER: u32 = 2048;
@@ -17,7 +18,9 @@ pub(crate) struct SeenLines {
     filters: Box<Filters>,
     /// The lines of the latest result wait here. Most rounds have one result, and then there is nothing to take back.
     #[serde(skip)]
-    latest: Option<Lines>,
+    latest: Vec<Member>,
+    #[serde(skip)]
+    has_latest: bool,
     /// The filters as they were last kept, if they have changed since.
     #[serde(skip)]
     kept: Option<Box<Filters>>,
@@ -25,29 +28,30 @@ pub(crate) struct SeenLines {
 
 impl From<Filters> for SeenLines {
     fn from(filters: Filters) -> Self {
-        Self { filters: Box::new(filters), latest: None, kept: None }
+        Self { filters: Box::new(filters), ..Self::default() }
     }
 }
 
 impl SeenLines {
     /// Remembers `lines`. Says whether there are several, and the model had seen every one.
     pub(super) fn take_in(&mut self, lines: &Lines) -> bool {
-        if let Some(earlier) = self.latest.replace(lines.clone()) {
+        if std::mem::replace(&mut self.has_latest, true) {
             self.kept.get_or_insert_with(|| self.filters.clone());
-            self.filters.add(&earlier);
+            self.filters.add(&self.latest);
         }
+        self.latest.clone_from(&lines.hashes);
         lines.is_complete && lines.hashes.len() >= LEAST_LINES && self.filters.has_all(lines)
     }
 
     pub(super) fn keep(&mut self) {
         self.kept = None;
-        if let Some(latest) = self.latest.take() {
-            self.filters.add(&latest);
+        if std::mem::take(&mut self.has_latest) {
+            self.filters.add(&self.latest);
         }
     }
 
     pub(super) fn undo(&mut self) {
-        self.latest = None;
+        self.has_latest = false;
         if let Some(kept) = self.kept.take() {
             self.filters = kept;
         }
@@ -69,11 +73,11 @@ impl Filters {
         lines.hashes.iter().all(|line| line.is_in(&self.young.0) || old_counts && line.is_in(&self.old.0))
     }
 
-    fn add(&mut self, lines: &Lines) {
+    fn add(&mut self, lines: &[Member]) {
         if self.in_young >= LINES_IN_A_FILTER {
             (self.old, self.in_young) = (std::mem::take(&mut self.young), 0);
         }
-        self.in_young += lines.hashes.iter().map(|line| u32::from(line.add_to(&mut self.young.0))).sum::<u32>();
+        self.in_young += lines.iter().map(|line| u32::from(line.add_to(&mut self.young.0))).sum::<u32>();
     }
 }
 

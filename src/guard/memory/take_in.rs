@@ -22,7 +22,7 @@ impl Memory {
         end: RoundEnd,
     ) -> Findings<'a> {
         increment(&mut self.marks.round);
-        let mut round = Findings { end, ..Findings::default() };
+        let mut round = Findings { end, observed: Vec::with_capacity(1), ..Findings::default() };
         let mut overflow = None;
         for (position, observation) in observations {
             let finding = if position < WIDEST_ROUND {

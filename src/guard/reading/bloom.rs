@@ -22,9 +22,8 @@ impl Member {
     /// Adds it to `filter`, and says whether it was new there.
     #[inline]
     pub(crate) fn add_to<const WORDS: usize>(self, filter: &mut [u64; WORDS]) -> bool {
-        let is_new = !self.is_in(filter);
-        filter[self.0 as usize % WORDS] |= self.bits();
-        is_new
+        let word = &mut filter[self.0 as usize % WORDS];
+        std::mem::replace(word, *word | self.bits()) != *word
     }
 
     #[inline]

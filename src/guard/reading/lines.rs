@@ -1,7 +1,5 @@
 //! A result as the hashes of its lines.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::bloom::Member;
@@ -16,7 +14,7 @@ const FIRST_CAPACITY: usize = 256;
 /// The lines of a result that are not empty.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Lines {
-    pub hashes: Arc<[Member]>,
+    pub hashes: Vec<Member>,
     /// The result is short enough that these are all of its lines.
     pub is_complete: bool,
 }
@@ -25,15 +23,14 @@ impl Lines {
     pub(super) fn of(text: &[u8]) -> Self {
         let head = &text[..text.len().min(MOST_BYTES)];
         let (mut hashes, mut start) = (Vec::with_capacity(FIRST_CAPACITY), 0);
-        scan::newlines(head, &mut |ends| {
-            for &end in &*ends {
-                if end > start && hashes.len() < MOST_LINES {
-                    hashes.push(Member::of(&head[start..end]));
-                }
-                start = end + 1;
+        let mut end_line = |end: usize| {
+            if end > start && hashes.len() < MOST_LINES {
+                hashes.push(Member::of(&head[start..end]));
             }
-        });
-        hashes.extend((start < head.len() && hashes.len() < MOST_LINES).then(|| Member::of(&head[start..])));
-        Self { is_complete: head.len() == text.len() && hashes.len() < MOST_LINES, hashes: hashes.into() }
+            start = end + 1;
+        };
+        scan::newlines(head, &mut |ends| ends.iter().copied().for_each(&mut end_line));
+        end_line(head.len());
+        Self { is_complete: head.len() == text.len() && hashes.len() < MOST_LINES, hashes }
     }
 }

@@ -58,7 +58,7 @@ impl Responses {
         policy: &Policy,
         names: Names,
         attempt: &Attempt<'_>,
-        time_ms: u64,
+        time_ms: Option<u64>,
     ) -> Result<Option<Judgement>> {
         if let Some(told) = names.call.and_then(|call| self.told.get(call)) {
             return Ok(told.refusal);

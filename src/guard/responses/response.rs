@@ -10,6 +10,7 @@ use crate::guard::reading::{Id, Observation};
 use crate::guard::rules::Scope;
 use crate::guard::ruling::Judgement;
 use crate::guard::{Attempt, CallKey, Checked, GuardState, Policy, RoundEnd, Rule};
+use crate::platform::now_ms;
 use crate::{Result, limits};
 
 #[derive(Serialize, Deserialize)]
@@ -64,14 +65,15 @@ impl Response {
         policy: &Policy,
         names: Names,
         attempt: &Attempt<'_>,
-        time_ms: u64,
+        time_ms: Option<u64>,
     ) -> Result<Option<Judgement>> {
         limits::check_round_calls(self.calls.len() + 1)?;
         let refusal = past.check(policy, attempt, &mut self.checked);
         if self.calls.len() < WIDEST_ROUND || refusal.is_some() {
             self.calls.push(Call { refusal, spelling: Some(names.spelling), ..Call::new(names.call, attempt.key) });
         }
-        self.time_ms = self.time_ms.max(time_ms);
+        // A call that runs brings a later time with its result, so the clock is not read for it here.
+        self.time_ms = self.time_ms.max(time_ms.or_else(|| refusal.map(|_| now_ms())).unwrap_or(0));
         Ok(refusal)
     }
 

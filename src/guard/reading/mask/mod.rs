@@ -34,8 +34,9 @@ fn sieved_pieces(text: &[u8], keep: &mut dyn FnMut(&[u8]), lets_through: impl Fn
     scan::numbers_and_ids(text, &mut |positions| {
         let mut passed = 0;
         for index in 0..positions.len() {
-            positions[passed] = positions[index];
-            passed += usize::from(lets_through(text, positions[index]));
+            let at = positions[index];
+            positions[passed] = at;
+            passed += usize::from(lets_through(text, at));
         }
         for &at in &positions[..passed] {
             if at < inspected_to {
@@ -131,7 +132,15 @@ fn starts_word(text: &[u8], at: usize) -> bool {
 }
 
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; _], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// The byte at `at`, or zero past the end.
