@@ -45,13 +45,9 @@ fn compare() -> Result<()> {
 }
 
 fn with_names((number, round): (usize, RecordedRound<'_>)) -> Response<'_> {
-    let response = format!("msg_{number:024}");
-    let name = |(index, &recorded)| NamedCall {
-        recorded,
-        id: format!("toolu_{number:020}{index:04}"),
-        response: response.clone(),
-    };
-    Response { calls: round.recorded.iter().enumerate().map(name).collect(), round }
+    let name = |number: usize| format!("{number:032}").into_bytes().try_into().expect("it has 32 digits");
+    let named = |(index, &recorded)| NamedCall { recorded, id: name(index), response: name(number) };
+    Response { calls: round.recorded.iter().enumerate().map(named).collect(), round }
 }
 
 /// A host with a new guard for each run. It checks all calls of a response, and then observes their results.

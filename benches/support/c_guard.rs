@@ -33,6 +33,8 @@ struct GuardCall {
     args: Str,
     id: Str,
     response: Str,
+    /// The fields from `effect` on, which stay at their defaults.
+    rest: [u64; 4],
 }
 
 #[repr(C)]
@@ -41,6 +43,8 @@ struct ToolResult {
     status: i32,
     flags: u32,
     text: Str,
+    /// The fields from `parts` on.
+    rest: [u64; 6],
 }
 
 type Handle = *mut c_void;
@@ -68,8 +72,9 @@ unsafe extern "C" {
 /// A call with the names that a framework would give it.
 pub struct NamedCall<'a> {
     pub recorded: &'a super::corpus::RecordedCall,
-    pub id: String,
-    pub response: String,
+    /// They are as long as a provider's, and lie here, so that fetching them is not timed as the guard's work.
+    pub id: [u8; 32],
+    pub response: [u8; 32],
 }
 
 pub struct CGuard(Handle);
@@ -78,13 +83,11 @@ impl CGuard {
     /// With `may_stop` false, the guard warns and blocks, but never stops a run.
     pub fn new(may_stop: bool) -> Self {
         const OFF: u32 = u32::MAX;
-        let options = Options { struct_size: size_of::<Options>(), stop_after: OFF, max_rounds: 0 };
-        let mut guard = null_mut();
+        let never_stop = Options { struct_size: size_of::<Options>(), stop_after: OFF, max_rounds: 0 };
+        let (options, mut guard) = (if may_stop { null() } else { &raw const never_stop }, null_mut());
         // SAFETY: the options and `guard` outlive the call, and the options and `error` may be NULL.
-        assert_eq!(
-            unsafe { sig_guard_new(if may_stop { null() } else { &raw const options }, &raw mut guard, null_mut()) },
-            0
-        );
+        let status = unsafe { sig_guard_new(options, &raw mut guard, null_mut()) };
+        assert_eq!(status, 0);
         Self(guard)
     }
 
@@ -104,7 +107,8 @@ impl CGuard {
     pub fn observe(&self, call: &NamedCall<'_>) {
         let Some(text) = call.recorded.result.as_deref() else { return };
         let status = i32::from(call.recorded.is_error == Some(true));
-        let result = ToolResult { struct_size: size_of::<ToolResult>(), status, flags: 0, text: text.into() };
+        let result =
+            ToolResult { struct_size: size_of::<ToolResult>(), status, flags: 0, text: text.into(), rest: [0; _] };
         let observe = black_box(sig_guard_observe as unsafe extern "C" fn(_, _, _, _, _) -> _);
         let (call, mut notice) = (GuardCall::from(call), null_mut());
         // SAFETY: the guard is alive, the texts outlive this, and `error` may be NULL.
@@ -124,7 +128,8 @@ impl Drop for CGuard {
 
 impl From<&NamedCall<'_>> for GuardCall {
     fn from(NamedCall { recorded, id, response }: &NamedCall<'_>) -> Self {
-        let [tool, args, id, response] = [&recorded.tool, &recorded.args, id, response].map(|text| Str::from(&**text));
-        Self { struct_size: size_of::<Self>(), tool, args, id, response }
+        let [id, response] = [id, response].map(|name| Str(name.as_ptr(), name.len()));
+        let (tool, args) = (recorded.tool.as_str().into(), recorded.args.as_str().into());
+        Self { struct_size: size_of::<Self>(), tool, args, id, response, rest: [0; _] }
     }
 }

@@ -152,6 +152,10 @@ pub(super) unsafe fn read<T: Growable>(pointer: *const T, name: &str) -> Result<
     // SAFETY: the caller vouches for `size` bytes, no more of which are copied than `T` holds; any bytes are a `T`.
     unsafe {
         let size = struct_size(pointer, name)?;
+        // Nearly every caller was built with this release's header, and a copy of a fixed size is quicker.
+        if size == size_of::<T>() {
+            return Ok(pointer.read());
+        }
         let known = size.min(size_of::<T>());
         if slice::from_raw_parts(pointer.cast::<u8>().add(known), size - known).iter().any(|&byte| byte != 0) {
             let message = format!("{name} sets a field that libsig {} does not have", env!("CARGO_PKG_VERSION"));

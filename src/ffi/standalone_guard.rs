@@ -1,5 +1,6 @@
 //! The guard by itself, one call at a time
 
+use std::borrow::Cow;
 use std::mem::MaybeUninit;
 
 use super::base::sig_str;
@@ -53,9 +54,11 @@ unsafe fn with_call<T>(call: *const sig_guard_call, use_call: impl FnOnce(&Guard
         (call, array(call.ignored_arguments, call.ignored_argument_count, "ignored_arguments")?)
     };
     let ignored: Vec<&str> = ignored.iter().map(|pointer| pointer.text("ignored_arguments")).collect::<Result<_>>()?;
+    // As in a round, a name in which the model put any bytes at all is still judged.
+    let tool =
+        call.tool.text("tool").map(Cow::from).or_else(|_| call.tool.bytes("tool").map(String::from_utf8_lossy))?;
     use_call(&GuardCall {
-        // As in a round, a name in which the model put any bytes at all is still judged.
-        tool: &String::from_utf8_lossy(call.tool.bytes("tool")?),
+        tool: &tool,
         args: call.args.bytes("args")?,
         id: call.id.bytes("id")?,
         response: call.response.bytes("response")?,
