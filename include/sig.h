@@ -555,7 +555,7 @@ typedef int32_t sig_verdict;
 #define LIBSIG_VERDICT_WARN 1
 // A call was refused.
 #define LIBSIG_VERDICT_BLOCK 2
-// The whole round was refused, as every round will be until a user message. End the run.
+// The call was refused, as every call will be until a user message. A round is refused whole. End the run.
 #define LIBSIG_VERDICT_STOP 3
 
 // A verdict on one call, with its rule and its evidence.
@@ -615,7 +615,7 @@ typedef struct sig_guard_call {
     // The argument text, as the model sent it. It need not be JSON.
     sig_str args;
     // Optional: the provider's id for the call. With it, a call that is checked or observed again gets the same answer
-    // and counts once.
+    // and counts once. Without a `response`, give only an id that is never used for a later call.
     sig_str id;
     // Optional: any key of the model response that made the call, as long as each response has its own. Calls with one
     // key are judged together, as a round. Without it, the call is a response of its own.

@@ -18,7 +18,7 @@ pub const LIBSIG_VERDICT_PROCEED: sig_verdict = sig_verdict(0);
 pub const LIBSIG_VERDICT_WARN: sig_verdict = sig_verdict(1);
 /// A call was refused.
 pub const LIBSIG_VERDICT_BLOCK: sig_verdict = sig_verdict(2);
-/// The whole round was refused, as every round will be until a user message. End the run.
+/// The call was refused, as every call will be until a user message. A round is refused whole. End the run.
 pub const LIBSIG_VERDICT_STOP: sig_verdict = sig_verdict(3);
 
 enumeration!(sig_verdict <=> Verdict {

@@ -25,7 +25,7 @@ pub struct sig_guard_call {
     /// The argument text, as the model sent it. It need not be JSON.
     pub args: sig_str,
     /// Optional: the provider's id for the call. With it, a call that is checked or observed again gets the same answer
-    /// and counts once.
+    /// and counts once. Without a `response`, give only an id that is never used for a later call.
     pub id: sig_str,
     /// Optional: any key of the model response that made the call, as long as each response has its own. Calls with one
     /// key are judged together, as a round. Without it, the call is a response of its own.

@@ -17,6 +17,7 @@ pub struct GuardCall<'a> {
     /// The argument text, as the model sent it. It need not be JSON.
     pub args: &'a [u8],
     /// The provider's id for the call. With it, a call that is checked or observed again counts once. Empty is none.
+    /// Without a `response`, give only an id that is never used for a later call.
     pub id: &'a [u8],
     /// Any key of the model response that made the call, as long as each response has its own. Calls with one key are
     /// judged together, as a round. If it is empty, the call is a response of its own.

@@ -12,7 +12,7 @@ use super::{Attempt, GuardState, Policy, Verdict};
 
 /// What the checks of one round have to remember from call to call.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Checked {
+pub(crate) struct ChecksSoFar {
     /// A call that may run is an untried action.
     pub(super) has_new_action: bool,
     /// The round has been counted already, so it has had its step up the ladder and cannot lead to a stop.
@@ -23,13 +23,18 @@ pub(crate) struct Checked {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Warning {
     pub judgement: Judgement,
-    /// The call's position. A warning about a round goes to its last result, and one about the run to its first call.
+    /// The position of the call. For a warning about the round it is that of the last result, and for the run 0.
     pub position: usize,
 }
 
 impl GuardState {
     /// The refusal of the next call of a round, if it must not run. It goes by earlier rounds alone.
-    pub(crate) fn check(&mut self, policy: &Policy, attempt: &Attempt<'_>, round: &mut Checked) -> Option<Judgement> {
+    pub(crate) fn check(
+        &mut self,
+        policy: &Policy,
+        attempt: &Attempt<'_>,
+        checks: &mut ChecksSoFar,
+    ) -> Option<Judgement> {
         if policy.warn_only {
             return None;
         }
@@ -38,12 +43,12 @@ impl GuardState {
         }
         let (memory, latest) = (&self.memory, self.memory.latest(attempt.key));
         let mut proposal =
-            Proposal { memory, attempt, latest, follows_new_action: round.has_new_action, is_blocked: false };
+            Proposal { memory, attempt, latest, follows_new_action: checks.has_new_action, is_blocked: false };
         let is_judged = !policy.exempts(attempt.tool);
         let block = if is_judged { self.first_refusal(policy, Verdict::Block, &proposal) } else { None };
-        round.has_new_action |= is_judged && block.is_none() && latest.is_none() && attempt.is_action();
+        checks.has_new_action |= is_judged && block.is_none() && latest.is_none() && attempt.is_action();
 
-        if !round.is_late {
+        if !checks.is_late {
             proposal.is_blocked = block.is_some();
             self.stop = self.first_refusal(policy, Verdict::Stop, &proposal);
         }
@@ -51,19 +56,21 @@ impl GuardState {
     }
 
     /// The warnings for the round that was just taken in.
-    pub(crate) fn warnings(&self, policy: &Policy, round: &Findings<'_>) -> Vec<Warning> {
-        let whole = Review { memory: &self.memory, round, observation: None, exchange: None };
+    pub(crate) fn warnings(&self, policy: &Policy, findings: &Findings<'_>) -> Vec<Warning> {
+        let whole = Review { memory: &self.memory, findings, observation: None, exchange: None };
         let mut warnings = Vec::new();
         let at = |position: usize| move |judgement| Warning { judgement, position };
-        for call in &round.observed {
+        for call in &findings.observed {
             let exchange = self.memory.latest(call.observation.call);
             let review = Review { observation: Some(call.observation), exchange, ..whole };
-            warnings.extend(self.first_warning(policy, |scope| scope == Scope::Call, &review).map(at(call.position)));
+            warnings
+                .extend(self.first_warning(policy, |scope| scope == Scope::OneCall, &review).map(at(call.position)));
         }
-        if let Some(last) = round.observed.last().filter(|_| warnings.is_empty()) {
-            warnings.extend(self.first_warning(policy, |scope| scope == Scope::Round, &whole).map(at(last.position)));
+        if let Some(last) = findings.observed.last().filter(|_| warnings.is_empty()) {
+            warnings
+                .extend(self.first_warning(policy, |scope| scope == Scope::WholeRound, &whole).map(at(last.position)));
         }
-        warnings.extend(self.first_warning(policy, |scope| matches!(scope, Scope::Run { .. }), &whole).map(at(0)));
+        warnings.extend(self.first_warning(policy, |scope| matches!(scope, Scope::WholeRun { .. }), &whole).map(at(0)));
         warnings
     }
 
@@ -74,8 +81,8 @@ impl GuardState {
         self.rules.for_each(
             #[inline(always)]
             |rule, detector| {
-                if matches!(rule.spec().scope, Scope::Run { .. }) == (verdict == Verdict::Stop)
-                    && let Some(threshold) = policy.limits(rule).refuse
+                if matches!(rule.spec().scope, Scope::WholeRun { .. }) == (verdict == Verdict::Stop)
+                    && let Some(threshold) = policy.acts_at(rule).refuse
                     && let Some(count) = detector.count_for_refusal(proposal)
                     && count.times.saturating_sub(count.grace) >= threshold
                     && first.is_none_or(|first| rule.refusal_rank() < first.rule.refusal_rank())
@@ -99,7 +106,7 @@ impl GuardState {
             #[inline(always)]
             |rule, detector| {
                 if is_asked(rule.spec().scope)
-                    && let Some(threshold) = policy.limits(rule).warn
+                    && let Some(threshold) = policy.acts_at(rule).warn
                     && let Some(count) = detector.count_for_warning(review)
                     && count >= threshold
                     && first.is_none_or(|first| rule.warn_rank() < first.rule.warn_rank())

@@ -1,6 +1,6 @@
 //! The loop guard. It counts rounds that showed the model nothing new, and it warns, then blocks, then stops.
 //!
-//! A result passes through four steps, and each step imports only from those before it:
+//! A result passes through four steps:
 //!
 //! 1. [`reading`] turns a call and its result into facts that hold no text.
 //! 2. [`memory`] compares those facts with what the model has already been shown.
@@ -29,7 +29,7 @@ mod state;
 mod threshold;
 
 pub use self::call::GuardCall;
-pub(crate) use self::ladder::Checked;
+pub(crate) use self::ladder::ChecksSoFar;
 pub(crate) use self::memory::RoundEnd;
 pub use self::options::GuardOptions;
 pub(crate) use self::policy::Policy;

@@ -13,7 +13,7 @@ use super::{Rule, Threshold, Thresholds};
 pub struct GuardOptions {
     /// The thresholds that differ from the defaults.
     pub thresholds: BTreeMap<Rule, Thresholds>,
-    /// How many blocked rounds, with no progress since, stop the run.
+    /// How many blocked rounds, with no new content since, stop the run.
     pub stop_after: Threshold,
     /// How many rounds may follow one user message. It is off by default.
     pub max_rounds: Threshold,

@@ -3,7 +3,7 @@
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
-use super::rules::{Limits, Setting};
+use super::rules::{ActsAt, Setting};
 use super::threshold::RunOptions;
 use super::{Attempt, Digest, GuardOptions, Returned, Rule, Threshold, Thresholds};
 use crate::{Error, Result, Status, ToolResult, glob};
@@ -11,7 +11,7 @@ use crate::{Error, Result, Status, ToolResult, glob};
 /// What the guard needs of its options. It never changes, so it is used without a lock.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
-    limits: [Limits; Rule::ALL.len()],
+    acts_at: [ActsAt; Rule::ALL.len()],
     pub(super) warn_only: bool,
     exempt: Vec<String>,
     masks: Option<Regex>,
@@ -19,12 +19,12 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub(crate) fn new(options: &GuardOptions) -> Result<Self> {
-        let mut limits = [Limits::default(); _];
+        let mut acts_at = [ActsAt::default(); _];
         for &rule in Rule::ALL {
-            limits[rule as usize] = limits_of(rule, options)?;
+            acts_at[rule as usize] = acts_at_for(rule, options)?;
         }
         Ok(Self {
-            limits,
+            acts_at,
             warn_only: options.warn_only,
             exempt: options.exempt.clone(),
             masks: compile(&options.masks)?,
@@ -48,38 +48,38 @@ impl Policy {
         (returned.status.came_from_tool() || returned.status == Status::Refused) && !self.exempts(attempt.tool)
     }
 
-    pub(super) fn limits(&self, rule: Rule) -> Limits {
-        self.limits[rule as usize]
+    pub(super) fn acts_at(&self, rule: Rule) -> ActsAt {
+        self.acts_at[rule as usize]
     }
 }
 
-fn limits_of(rule: Rule, options: &GuardOptions) -> Result<Limits> {
+fn acts_at_for(rule: Rule, options: &GuardOptions) -> Result<ActsAt> {
     let given = options.thresholds.get(&rule).copied().unwrap_or_default();
     match rule.spec().setting {
         Setting::Thresholds { warn, block, least } => {
             let warn = resolve(given.warn, Some(warn), least, format_args!("the warn threshold of {rule}"))?;
             let refuse = resolve(given.block, block, least, format_args!("the block threshold of {rule}"))?;
-            with_warning_first(rule, given, Limits { warn, refuse })
+            with_warning_first(rule, given, ActsAt { warn, refuse })
         }
         Setting::OwnOption { name, .. } if given != Thresholds::default() => {
             Err(Error::invalid(format!("{rule} takes no warn or block threshold; set the option {name}")))
         }
-        Setting::OwnOption { name, default, read, limits } => {
+        Setting::OwnOption { name, default, read, acts_at } => {
             let given = read(&RunOptions { stop_after: options.stop_after, max_rounds: options.max_rounds });
-            Ok(resolve(given, default, 1, format_args!("{name}"))?.map(limits).unwrap_or_default())
+            Ok(resolve(given, default, 1, format_args!("{name}"))?.map(acts_at).unwrap_or_default())
         }
     }
 }
 
 /// A rule that can block always warns first. Where the two thresholds cross, the default gives way to the host's.
-fn with_warning_first(rule: Rule, given: Thresholds, Limits { warn, refuse }: Limits) -> Result<Limits> {
+fn with_warning_first(rule: Rule, given: Thresholds, ActsAt { warn, refuse }: ActsAt) -> Result<ActsAt> {
     match (given.warn, given.block, refuse) {
         (Threshold::At(warn), Threshold::At(block), _) if warn > block => Err(Error::invalid(format!(
             "{rule} would block at {block} and warn at {warn}, but the warning must come first"
         ))),
-        (Threshold::At(at), _, Some(block)) => Ok(Limits { warn, refuse: Some(block.max(at)) }),
-        (_, _, Some(block)) => Ok(Limits { warn: Some(warn.map_or(block, |warn| warn.min(block))), refuse }),
-        (_, _, None) => Ok(Limits { warn, refuse }),
+        (Threshold::At(at), _, Some(block)) => Ok(ActsAt { warn, refuse: Some(block.max(at)) }),
+        (_, _, Some(block)) => Ok(ActsAt { warn: Some(warn.map_or(block, |warn| warn.min(block))), refuse }),
+        (_, _, None) => Ok(ActsAt { warn, refuse }),
     }
 }
 

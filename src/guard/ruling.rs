@@ -30,7 +30,7 @@ impl Ruling {
     /// For a stop, what to show the user. [`message`](Self::message) speaks to the model, and would puzzle a person.
     pub fn message_for_user(&self) -> Option<&'static str> {
         match self.rule.spec().scope {
-            Scope::Run { message_for_user } if self.verdict == Verdict::Stop => Some(message_for_user),
+            Scope::WholeRun { message_for_user } if self.verdict == Verdict::Stop => Some(message_for_user),
             _ => None,
         }
     }
@@ -53,10 +53,13 @@ impl Judgement {
         Ruling { call: position, verdict, rule, count, message }
     }
 
-    /// Whether `text` holds the whole message of this ruling on `attempt`.
-    pub(super) fn is_quoted_in(self, text: &[u8], attempt: &Attempt<'_>) -> bool {
+    /// Whether `text` holds this ruling's message.
+    ///
+    /// It looks for the first words and the advice at the end. The call that is quoted between them may have been
+    /// escaped or spelled anew on its way.
+    pub(super) fn is_quoted_in(self, text: &[u8]) -> bool {
         let holds = |part: &str| memchr::memmem::find(text, part.as_bytes()).is_some();
-        holds(self.lead()) && holds(&self.to_ruling(0, Some(attempt)).message)
+        holds(self.lead()) && self.to_ruling(0, None).message.rsplit(". ").next().is_some_and(holds)
     }
 
     fn lead(self) -> &'static str {

@@ -35,13 +35,14 @@ pub struct Guard(Arc<Shared>);
 struct Shared {
     options: GuardOptions,
     policy: Policy,
-    run: Mutex<Run>,
+    run: Mutex<SinceUser>,
 }
 
 /// What has happened since the last user message.
 #[derive(Default)]
-struct Run {
-    /// The rounds that have ended. Every check goes by this alone. Between two calls it may also hold a trial.
+struct SinceUser {
+    /// The rounds that have ended. Every check goes by this alone. Between two calls it may also hold the open
+    /// responses, taken in on trial.
     past: GuardState,
     responses: Responses,
 }
@@ -59,10 +60,10 @@ impl Guard {
     /// A guard that has seen nothing. Fails on an option that makes no sense, such as a mask that is not a regular
     /// expression.
     pub fn new(options: GuardOptions) -> Result<Self> {
-        Self::with_run(options, Run::default())
+        Self::with_run(options, SinceUser::default())
     }
 
-    fn with_run(options: GuardOptions, run: Run) -> Result<Self> {
+    fn with_run(options: GuardOptions, run: SinceUser) -> Result<Self> {
         Ok(Self(Arc::new(Shared { policy: Policy::new(&options)?, options, run: Mutex::new(run) })))
     }
 
@@ -72,8 +73,8 @@ impl Guard {
     /// [`Ruling::message_for_user`].
     ///
     /// # Errors
-    /// `Limit` for arguments or a response past the [`limits`](crate::limits), and `InvalidArgument` for an ignored
-    /// argument that is not a JSON pointer. The guard is then as it was.
+    /// `Limit` for too many bytes of arguments or calls in a response (see [`limits`](crate::limits)), and
+    /// `InvalidArgument` for an ignored argument that is not a JSON pointer. The guard is then as it was.
     pub fn check(&self, call: &GuardCall<'_>) -> Result<Option<Ruling>> {
         call.validate()?;
         simd::prefetch(call.args);
@@ -81,7 +82,7 @@ impl Guard {
         let attempt = call.attempt(call.key());
         let names = Names::new(call, attempt.key, spelling);
         let refusal = {
-            let Run { past, responses } = &mut *lock(&self.0.run);
+            let SinceUser { past, responses } = &mut *lock(&self.0.run);
             responses.check(past, &self.0.policy, names, &attempt, call.time_ms)?
         };
         Ok(refusal.map(|refusal| refusal.to_ruling(0, Some(&attempt))))
@@ -123,7 +124,7 @@ impl Guard {
         // Most calls have just been checked, and then their key is known.
         let attempt = call.attempt(run.responses.key_of(spelling).unwrap_or_else(|| call.key()));
         let names = Names::new(call, attempt.key, spelling);
-        let Run { past, responses } = &mut *run;
+        let SinceUser { past, responses } = &mut *run;
         let warnings = responses.observe(past, &self.0.policy, names, &attempt, &returned, time_ms)?;
         drop(run);
 
@@ -134,12 +135,12 @@ impl Guard {
 
     /// Says that the user has spoken. The guard starts afresh, also after a stop, and forgets all ids and responses.
     pub fn note_user_message(&self) {
-        *lock(&self.0.run) = Run::default();
+        *lock(&self.0.run) = SinceUser::default();
     }
 
     /// Says that the conversation was compacted, so that reading something again counts as new once.
     pub fn note_compaction(&self) {
-        let Run { past, responses } = &mut *lock(&self.0.run);
+        let SinceUser { past, responses } = &mut *lock(&self.0.run);
         responses.end_all(past);
         past.note_compaction();
     }
@@ -148,7 +149,7 @@ impl Guard {
     ///
     /// It can be taken at any moment, also between the calls of a response.
     pub fn snapshot(&self) -> Result<String> {
-        let Run { past, responses } = &mut *lock(&self.0.run);
+        let SinceUser { past, responses } = &mut *lock(&self.0.run);
         responses.undo_trial(past);
         snapshot::write(&self.0.options, past, responses)
     }
@@ -158,7 +159,7 @@ impl Guard {
     /// Fails with `Format` if the snapshot is damaged, and with `Unsupported` if a newer release wrote it.
     pub fn restore(snapshot: impl AsRef<[u8]>) -> Result<Self> {
         let (options, past, responses) = snapshot::read(snapshot.as_ref())?;
-        Self::with_run(options, Run { past, responses }).map_err(crate::snapshot::damaged)
+        Self::with_run(options, SinceUser { past, responses }).map_err(crate::snapshot::damaged)
     }
 }
 

@@ -49,29 +49,29 @@ impl GuardState {
         if self.stop.is_some() {
             return None;
         }
-        let mut round = self.memory.begin_round(observations, end);
+        let mut findings = self.memory.begin_round(observations, end);
         let mut is_stuck = false;
         self.rules.for_each_mut(
             #[inline(always)]
             |rule, detector| {
-                if !matches!(rule.spec().scope, Scope::Run { .. }) {
-                    detector.record(&round, &self.memory);
+                if !matches!(rule.spec().scope, Scope::WholeRun { .. }) {
+                    detector.record(&findings, &self.memory);
                     is_stuck |= detector.is_stuck();
                 }
             },
         );
         // The rules about the whole run come last, because they go by what the others make of the round.
-        round.is_stuck = is_stuck;
+        findings.is_stuck = is_stuck;
         self.rules.for_each_mut(
             #[inline(always)]
             |rule, detector| {
-                if matches!(rule.spec().scope, Scope::Run { .. }) {
-                    detector.record(&round, &self.memory);
+                if matches!(rule.spec().scope, Scope::WholeRun { .. }) {
+                    detector.record(&findings, &self.memory);
                 }
             },
         );
-        self.memory.end_round(&round);
-        Some(round)
+        self.memory.end_round(&findings);
+        Some(findings)
     }
 
     /// Makes the rounds that were taken in final.

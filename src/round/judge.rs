@@ -2,15 +2,15 @@
 
 use super::progress::Accepted;
 use super::{Decision, PlannedCall, Refusal};
-use crate::guard::{Checked, GuardState, Policy, Returned, RoundEnd};
+use crate::guard::{ChecksSoFar, GuardState, Policy, Returned, RoundEnd};
 use crate::{Ruling, Verdict};
 
 /// Refuses the calls that the guard blocks. Returns those blocks, or the one stop that refuses the whole round.
 pub(super) fn refuse_loops(guard: &mut GuardState, policy: &Policy, calls: &mut [PlannedCall]) -> Vec<Ruling> {
-    let (mut checked, mut blocks) = (Checked::default(), Vec::new());
+    let (mut checks, mut blocks) = (ChecksSoFar::default(), Vec::new());
     for (position, call) in calls.iter().enumerate() {
         let attempt = call.attempt();
-        match guard.check(policy, &attempt, &mut checked) {
+        match guard.check(policy, &attempt, &mut checks) {
             Some(stop) if stop.verdict == Verdict::Stop => {
                 let stop = stop.to_ruling(0, None);
                 calls.iter_mut().for_each(|call| call.refuse(Refusal::Loop, stop.message.clone()));
@@ -41,8 +41,8 @@ pub(super) fn observe(
         .collect();
 
     let end = RoundEnd { time_ms, had_block: calls.iter().any(is_blocked), ..RoundEnd::default() };
-    let round = guard.take_in(observations.iter().map(|(position, observation)| (*position, observation)), end);
+    let findings = guard.take_in(observations.iter().map(|(position, observation)| (*position, observation)), end);
     guard.keep();
-    let warnings = round.map(|round| guard.warnings(policy, &round)).unwrap_or_default();
+    let warnings = findings.map(|findings| guard.warnings(policy, &findings)).unwrap_or_default();
     warnings.iter().map(|it| it.judgement.to_ruling(it.position, Some(&calls[it.position].attempt()))).collect()
 }

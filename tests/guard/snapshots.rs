@@ -69,6 +69,7 @@ fn a_damaged_or_newer_one_is_a_clear_error() {
         ("/version", json!(2), ErrorKind::Unsupported, "version 2"),
         ("/options", json!({"patience": 3}), ErrorKind::Unsupported, "patience"),
         ("/options", json!({"masks": ["("]}), ErrorKind::Format, "mask 0"),
+        ("/evidence/rules", json!({"dawdling": {}}), ErrorKind::Unsupported, "dawdling"),
         ("/evidence/memory/calls", json!("AQ=="), ErrorKind::Format, "evidence"),
         ("/responses/open", json!("not base64"), ErrorKind::Format, "responses"),
     ];

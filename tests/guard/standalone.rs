@@ -121,17 +121,53 @@ fn a_refused_call_that_ran_all_the_same_counts_by_its_result() {
 
 #[test]
 fn observing_the_guards_own_refusal_is_no_progress() {
-    for status in [Status::Ok, Status::Error, Status::Refused] {
-        let (guard, step) = (Guard::default(), list());
-        repeat(&guard, &step, 3);
+    let echoes: [fn(&str) -> ToolResult; 3] = [
+        |message| ToolResult::ok(format!("Tool failed: {message}")),
+        |message| ToolResult::error(serde_json::json!({ "error": message }).to_string()),
+        |_| ToolResult::new(Status::Refused, "denied"),
+    ];
+    for echo in echoes {
+        let guard = Guard::default();
+        repeat(&guard, &list(), 3);
         let verdicts = [(); 3].map(|()| {
-            let refusal = guard.check(&step.guard_call()).unwrap().unwrap();
-            guard
-                .observe(&step.guard_call(), &ToolResult::new(status, format!("Tool failed: {}", refusal.message)))
-                .unwrap();
+            let refusal = guard.check(&list().guard_call()).unwrap().unwrap();
+            // Another call is checked in between, and the arguments come back with other spacing.
+            guard.check(&GuardCall::new("pwd", "")).unwrap();
+            guard.observe(&GuardCall::new("shell", r#"{ "command": "ls" }"#), &echo(&refusal.message)).unwrap();
             refusal.verdict
         });
         assert_eq!(verdicts, [Verdict::Block, Verdict::Block, Verdict::Stop]);
+    }
+}
+
+#[test]
+fn calls_that_a_user_message_interrupted_use_no_round_of_the_next_turn() {
+    let mut options = GuardOptions::default();
+    options.max_rounds = Threshold::At(3);
+    let (guard, step) = (Guard::new(options).unwrap(), list());
+    let calls = ["a", "b", "c"].map(|id| step.guard_call().with_id(id));
+    assert!(calls.iter().all(|call| guard.check(call).unwrap().is_none()));
+    guard.note_user_message();
+    assert!(calls.iter().all(|call| guard.observe(call, &ToolResult::new(Status::Cancelled, "")).unwrap().is_none()));
+    assert_eq!(repeat(&guard, &edit(1), 1), ".");
+}
+
+#[test]
+fn a_late_result_does_not_take_away_the_free_try_after_a_block() {
+    let reworded = |n| shell(&format!("run the tests once more {n}"), ToolResult::error(FAILURE));
+    let (guard, slow) = (Guard::default(), step("status", "", ToolResult::new(Status::TransientError, "busy")));
+    guard.check(&slow.guard_call().with_id("slow")).unwrap();
+    assert_eq!((0..6).map(|n| repeat(&guard, &reworded(n), 1)).collect::<String>(), "...wwB");
+    guard.observe(&slow.guard_call().with_id("slow"), &slow.result).unwrap();
+    assert_eq!(repeat(&guard, &reworded(6), 1), "w");
+}
+
+#[test]
+fn a_call_without_a_result_or_a_time_does_not_hide_a_pause() {
+    let (guard, poll) = (Guard::default(), step("status", "", ToolResult::ok("running")));
+    for minute in 1..9 {
+        assert_eq!(run(&guard, poll.guard_call().at(minute * 60_000), &poll.result), '.');
+        guard.check(&GuardCall::new("notify", "")).unwrap();
     }
 }
 
@@ -175,12 +211,20 @@ fn compaction_makes_results_new_but_does_not_stop_a_response_half_way() {
 }
 
 #[test]
-fn a_real_result_may_follow_a_cancelled_one() {
-    let (guard, step) = (Guard::default(), send());
-    for id in ["a", "b"] {
-        let call = step.guard_call().with_id(id);
-        assert_eq!(run(&guard, call, &ToolResult::new(Status::Cancelled, "interrupted")), '.');
-        assert_eq!(run(&guard, call, &step.result), if id == "a" { '.' } else { 'w' });
+fn a_real_result_takes_the_place_of_one_that_left_the_call_undone() {
+    for status in [Status::Cancelled, Status::TransientError, Status::Refused] {
+        let (guard, undone) = (Guard::default(), ToolResult::new(status, "not now"));
+        for page in 0..8 {
+            let (id, next) = (page.to_string(), GuardCall::new("next_page", ""));
+            assert_eq!(run(&guard, next.with_id(&id), &undone), '.');
+            assert_eq!(run(&guard, next.with_id(&id), &read(page).result), '.');
+        }
+        let payment = send();
+        for id in ["a", "b"] {
+            run(&guard, payment.guard_call().with_id(id), &undone);
+            guard.observe(&payment.guard_call().with_id(id), &payment.result).unwrap();
+        }
+        assert_eq!(repeat(&guard, &payment, 1), "B");
     }
 }
 
@@ -233,6 +277,7 @@ fn a_response_that_never_ends_is_refused_at_the_limit_of_a_round() {
     let (guard, cancelled) = (Guard::default(), ToolResult::new(Status::Cancelled, ""));
     let observe =
         |id: usize| guard.observe(&GuardCall::new("t", "").with_id(&id.to_le_bytes()).with_response("r"), &cancelled);
+    guard.check(&GuardCall::new("t", "").with_response("r")).unwrap();
     assert!((0..limits::MAX_ROUND_CALLS).all(|id| observe(id).is_ok()));
     assert_eq!(observe(limits::MAX_ROUND_CALLS).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(repeat(&guard, &list(), 4), "..wB");

@@ -74,15 +74,16 @@ pub(crate) struct Findings<'a> {
     pub end: RoundEnd,
     /// In call order.
     pub observed: Vec<Observed<'a>>,
-    /// The greatest of its calls.
+    /// The highest novelty among its calls.
     pub novelty: Novelty,
     /// Some call was part of a wait.
     pub waited: bool,
     /// Some call was not part of a wait.
     pub worked: bool,
-    /// The round is wider than `WIDEST_ROUND`, and the calls past that were new, taken together.
+    /// The round is wider than `WIDEST_ROUND`, and the calls past that were new, taken together. They have no
+    /// findings, so a rule that ends its count at anything new must look here too.
     pub has_new_overflow: bool,
-    /// A rule says that what was new in it is no progress. It is set only for the rules about the whole run.
+    /// Some rule says that this round only looks new. It is set only for the rules about the whole run.
     pub is_stuck: bool,
 }
 

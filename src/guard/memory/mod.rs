@@ -132,6 +132,8 @@ impl Memory {
     }
 
     /// What is left of a `count` that last grew in `round`, given that progress starts every count afresh.
+    ///
+    /// What happened in the very round of the progress is the first of a new count.
     pub(super) fn since_progress(&self, round: u32, count: u32) -> u32 {
         match round.cmp(&self.marks.last_progress) {
             std::cmp::Ordering::Less => 0,

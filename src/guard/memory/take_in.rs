@@ -22,7 +22,7 @@ impl Memory {
         end: RoundEnd,
     ) -> Findings<'a> {
         increment(&mut self.marks.round);
-        let mut round = Findings { end, observed: Vec::with_capacity(1), ..Findings::default() };
+        let mut findings = Findings { end, observed: Vec::with_capacity(1), ..Findings::default() };
         let mut overflow = None;
         for (position, observation) in observations {
             let finding = if position < WIDEST_ROUND {
@@ -32,29 +32,31 @@ impl Memory {
                 None
             };
             if let Some(finding) = &finding {
-                round.novelty = round.novelty.max(finding.novelty);
-                round.waited |= finding.is_waiting();
-                round.worked |= !finding.is_waiting();
+                findings.novelty = findings.novelty.max(finding.novelty);
+                findings.waited |= finding.is_waiting();
+                findings.worked |= !finding.is_waiting();
             }
-            round.observed.push(Observed { position, observation, finding });
+            findings.observed.push(Observed { position, observation, finding });
         }
         if overflow.is_some_and(|sum| self.take_in_overflow(Id(sum))) {
-            (round.has_new_overflow, round.novelty) = (true, Novelty::NewContent);
+            (findings.has_new_overflow, findings.novelty) = (true, Novelty::NewContent);
         }
-        round
+        findings
     }
 
-    pub(crate) fn end_round(&mut self, round: &Findings<'_>) {
-        if round.novelty > Novelty::Nothing {
+    pub(crate) fn end_round(&mut self, findings: &Findings<'_>) {
+        if findings.novelty > Novelty::Nothing {
             self.marks.last_new_exchange = self.marks.round;
         }
-        if round.novelty >= Novelty::NewAction {
+        if findings.novelty >= Novelty::NewAction {
             self.marks.last_progress = self.marks.round;
         }
-        if round.end.had_block {
+        // Late results are no new response, so the latest response is still the one that had the block.
+        let follows_block = self.marks.last_block > 0 && self.marks.last_block == self.marks.round - 1;
+        if findings.end.had_block || findings.end.is_late && follows_block {
             self.marks.last_block = self.marks.round;
         }
-        self.marks.time_ms = round.end.time_ms;
+        self.marks.time_ms = findings.end.time_ms;
     }
 
     /// The rest of a very wide round is remembered as one exchange. Says whether that is new.

@@ -4,8 +4,8 @@
 //! taken into the guard's past, with its results in the order of their checks. That is why its calls are judged by the
 //! past alone, and why the order in which parallel results arrive changes nothing.
 //!
-//! Warnings cannot wait for that. After each result, the open response is taken in on trial, as if it had ended there. If
-//! another of its calls or results comes, the trial is undone. If a new response comes, the trial is simply kept.
+//! Warnings cannot wait for that. After each result, the open response is taken in on trial, as if it had ended
+//! there. If another of its calls or results comes, the trial is undone. If a new response comes, the trial is kept.
 //!
 //! A result may also arrive after the next response has begun. Its own response is then opened again, as a late one.
 
@@ -15,7 +15,7 @@ mod response;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::names::Names;
-use self::response::{Response, Warned};
+use self::response::{GivenWarning, Response};
 use super::memory::{RecentMap, increment};
 use super::reading::Id;
 use super::ruling::Judgement;
@@ -35,9 +35,11 @@ pub(super) struct Responses {
     ended: RecentMap<Id, ()>,
     /// What each call with an id was told, so that it is told the same if it comes again.
     told: RecentMap<Id, Told>,
+    /// For a call without an id, its latest refusal, until it is let run again.
+    refused: RecentMap<CallKey, Option<Judgement>>,
     /// Calls with no id and no response that were let run, and whose round ended before their result came.
-    nameless_and_running: u32,
-    /// While the open responses are taken in on trial, the way back.
+    unidentified_running: u32,
+    /// The state to go back to, while the open responses are taken in on trial.
     #[serde(skip)]
     trial: Option<Checkpoint>,
 }
@@ -46,9 +48,9 @@ pub(super) struct Responses {
 struct Told {
     refusal: Option<Judgement>,
     /// `None` until the call is observed.
-    warnings: Option<Vec<Warned>>,
-    /// Its result is evidence. One that is not, such as "cancelled", leaves room for a real one.
-    has_counted: bool,
+    warnings: Option<Vec<GivenWarning>>,
+    /// The tool has given its result. A cancellation, a refusal or a transient error leaves room for that to follow.
+    is_final: bool,
 }
 
 impl Responses {
@@ -66,6 +68,8 @@ impl Responses {
         let refusal = self.enter(past, names.response).check(past, policy, names, attempt, time_ms)?;
         if let Some(call) = names.call {
             self.told.insert(call, Told { refusal, ..Told::default() });
+        } else if refusal.is_some() || self.refused.get(attempt.key).is_some() {
+            self.refused.insert(attempt.key, refusal);
         }
         Ok(refusal)
     }
@@ -78,23 +82,46 @@ impl Responses {
         attempt: &Attempt<'_>,
         returned: &Returned<'_>,
         time_ms: u64,
-    ) -> Result<Vec<Warned>> {
+    ) -> Result<Vec<GivenWarning>> {
         let told = names.call.and_then(|call| self.told.get(call)).cloned().unwrap_or_default();
-        let is_evidence = policy.takes_as_evidence(attempt, returned);
-        let is_echo = told.refusal.is_some_and(|refusal| echoes(refusal, attempt, returned));
-        if let Some(warnings) = told.warnings.filter(|_| told.has_counted || !is_evidence || is_echo) {
+        let refusal =
+            if names.call.is_some() { told.refusal } else { self.refused.get(attempt.key).copied().flatten() };
+        let has_run = refusal.is_none_or(|refusal| !echoes(refusal, returned));
+        let is_final = has_run && matches!(returned.status, Status::Ok | Status::Error);
+        if let Some(warnings) = told.warnings.filter(|_| told.is_final || !is_final) {
             return Ok(warnings);
         }
+        let is_evidence = has_run && policy.takes_as_evidence(attempt, returned);
+        let is_open = self.open.iter().any(|response| response.is_for(names.response, attempt.key));
+        let warnings = if is_evidence || is_open {
+            self.add_result(past, policy, names, attempt, has_run.then_some(returned), time_ms)?
+        } else {
+            // It has nothing to add, so it must not use up a round.
+            Vec::new()
+        };
+        if let Some(call) = names.call {
+            self.told.insert(call, Told { refusal, warnings: Some(warnings.clone()), is_final });
+        }
+        Ok(warnings)
+    }
 
+    /// Adds a result to its response, and takes the open responses in on trial. `returned` is `None` for an echo.
+    fn add_result(
+        &mut self,
+        past: &mut GuardState,
+        policy: &Policy,
+        names: Names,
+        attempt: &Attempt<'_>,
+        returned: Option<&Returned<'_>>,
+        time_ms: u64,
+    ) -> Result<Vec<GivenWarning>> {
         let response = match names.response {
             Some(key) => self.enter(past, Some(key)),
-            None => self.enter_nameless(past, attempt),
+            None => self.enter_unidentified(past, attempt),
         };
-        let position = response.position_of(names.call, attempt.key)?;
-        let has_run =
-            !is_echo && response.refusal_at(position).is_none_or(|refusal| !echoes(refusal, attempt, returned));
-        let observation = past.read(policy, attempt, returned).filter(|_| has_run);
-        response.set_result(position, has_run, observation, time_ms);
+        let position = response.position_of(names.call, attempt.key, returned.is_some())?;
+        let observation = returned.and_then(|returned| past.read(policy, attempt, returned));
+        response.set_result(position, returned.is_some(), observation, time_ms);
 
         let (response, earlier) = self.open.split_last_mut().expect("a response was just entered");
         let checkpoint = past.checkpoint();
@@ -103,10 +130,6 @@ impl Responses {
         self.trial = Some(checkpoint);
         if response.is_wide() {
             self.undo_trial(past);
-        }
-        if let Some(call) = names.call {
-            let has_counted = has_run && is_evidence;
-            self.told.insert(call, Told { refusal: told.refusal, warnings: Some(warnings.clone()), has_counted });
         }
         Ok(warnings)
     }
@@ -132,7 +155,7 @@ impl Responses {
         for response in self.open.drain(..) {
             match response.key {
                 Some(key) => self.ended.insert(key, ()),
-                None if response.is_running() => increment(&mut self.nameless_and_running),
+                None if response.is_running() => increment(&mut self.unidentified_running),
                 None => {}
             }
         }
@@ -149,13 +172,13 @@ impl Responses {
     }
 
     /// The response for the result of a call that has no id and no response.
-    fn enter_nameless(&mut self, past: &mut GuardState, attempt: &Attempt<'_>) -> &mut Response {
-        match self.open.iter().position(|response| response.key.is_none() && response.awaits(attempt.key)) {
+    fn enter_unidentified(&mut self, past: &mut GuardState, attempt: &Attempt<'_>) -> &mut Response {
+        match self.open.iter().position(|response| response.is_for(None, attempt.key)) {
             Some(index) => self.open[index..].rotate_left(1),
             None => {
                 // If such calls run in parallel, this is most likely one of them, and its round has been counted.
-                let is_late = self.nameless_and_running > 0;
-                self.nameless_and_running -= u32::from(is_late);
+                let is_late = self.unidentified_running > 0;
+                self.unidentified_running -= u32::from(is_late);
                 self.begin(past, None, is_late);
             }
         }
@@ -175,6 +198,6 @@ impl Responses {
 ///
 /// Some hosts pass every result to `observe`, also that of a call that never ran. It would look like new content, and
 /// would take the run back down the ladder each time.
-fn echoes(refusal: Judgement, attempt: &Attempt<'_>, returned: &Returned<'_>) -> bool {
-    matches!(returned.status, Status::Refused | Status::Cancelled) || refusal.is_quoted_in(returned.text, attempt)
+fn echoes(refusal: Judgement, returned: &Returned<'_>) -> bool {
+    matches!(returned.status, Status::Refused | Status::Cancelled) || refusal.is_quoted_in(returned.text)
 }

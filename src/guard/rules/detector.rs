@@ -13,7 +13,9 @@ pub(crate) struct Spec {
     pub setting: Setting,
     /// Whether its counts still hold when the conversation has been compacted.
     pub survives_compaction: bool,
-    /// For the model: what it has done, and then what to try. It starts in lower case, after a lead such as "Warning: ".
+    /// For the model: what it has done, and then what to try. It starts in lower case, after words like "Warning: ".
+    ///
+    /// The last sentence must not quote the call, because an echo of a refusal is recognised by it.
     pub message: fn(Verdict, count: u32, &Quote<'_>) -> String,
 }
 
@@ -21,11 +23,11 @@ pub(crate) struct Spec {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// It warns of single calls, and blocks them.
-    Call,
+    OneCall,
     /// It warns of a round as a whole, if none of the round's calls has a warning of its own. It blocks single calls.
-    Round,
+    WholeRound,
     /// It warns in addition to the others, and stops the run.
-    Run {
+    WholeRun {
         /// What to show the user in place of the model's next message.
         message_for_user: &'static str,
     },
@@ -35,18 +37,19 @@ pub(crate) enum Scope {
 pub(crate) enum Setting {
     /// From `GuardOptions::thresholds`, with these defaults. A host may not set one below `least`.
     Thresholds { warn: u32, block: Option<u32>, least: u32 },
-    /// From an option of its own, which is a count of at least 1.
+    /// From an option of its own, which is a count of at least 1. Such an option must also be added to
+    /// `GuardOptions`, the snapshot and each binding.
     OwnOption {
         name: &'static str,
         default: Option<u32>,
         read: fn(&RunOptions) -> Threshold,
-        limits: fn(u32) -> Limits,
+        acts_at: fn(u32) -> ActsAt,
     },
 }
 
 /// The counts at which one rule acts. `None` is never.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Limits {
+pub(crate) struct ActsAt {
     pub warn: Option<u32>,
     pub refuse: Option<u32>,
 }
@@ -56,7 +59,7 @@ pub(crate) struct Limits {
 /// The standalone guard clones the state for every result, so put anything large behind an `Arc`, as `Counts` does.
 pub(crate) trait Detector {
     /// Updates the counts with a finished round. Here `memory.marks.last_progress` is still that of the rounds before.
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory);
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory);
 
     /// The count to compare with the warn threshold, after `record`. `None` if the rule does not apply.
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32>;
@@ -65,6 +68,8 @@ pub(crate) trait Detector {
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count>;
 
     /// Whether results that look new are no progress for now, such as errors that only quote each new call.
+    ///
+    /// It is the one optional piece, since few rules have such a thing to say.
     fn is_stuck(&self) -> bool {
         false
     }
@@ -87,8 +92,8 @@ impl Count {
 /// A finished round, from which a warning may come.
 pub(crate) struct Review<'a> {
     pub memory: &'a Memory,
-    pub round: &'a Findings<'a>,
-    /// For a rule about single calls: the call, and its latest exchange.
+    pub findings: &'a Findings<'a>,
+    /// The call and its latest exchange. Only a rule with the scope `OneCall` gets these; for others they are `None`.
     pub observation: Option<&'a Observation>,
     pub exchange: Option<Exchange>,
 }

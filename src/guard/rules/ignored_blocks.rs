@@ -7,12 +7,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Detector, Limits, Proposal, Review, Scope, Setting, Spec};
+use super::{ActsAt, Count, Detector, Proposal, Review, Scope, Setting, Spec};
 use crate::guard::memory::{Findings, Memory, Novelty, increment};
 use crate::guard::quote::rounds;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Run {
+    scope: Scope::WholeRun {
         message_for_user: "The agent was stopped, because it kept repeating its tool calls and made no progress. \
                            Send it a message to let it go on.",
     },
@@ -21,7 +21,7 @@ pub(super) const SPEC: Spec = Spec {
         default: Some(2),
         read: |options| options.stop_after,
         // The blocks themselves were the warning.
-        limits: |blocked_rounds| Limits { warn: None, refuse: Some(blocked_rounds) },
+        acts_at: |blocked_rounds| ActsAt { warn: None, refuse: Some(blocked_rounds) },
     },
     survives_compaction: true,
     message: |_, count, _| {
@@ -40,10 +40,10 @@ pub(crate) struct IgnoredBlocks {
 }
 
 impl Detector for IgnoredBlocks {
-    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
-        if round.novelty == Novelty::NewContent && !round.is_stuck {
+    fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
+        if findings.novelty == Novelty::NewContent && !findings.is_stuck {
             self.blocked_rounds = 0;
-        } else if round.end.had_block {
+        } else if findings.end.had_block {
             increment(&mut self.blocked_rounds);
         }
     }

@@ -14,7 +14,7 @@ use crate::guard::quote::rounds;
 use crate::guard::reading::Id;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Round,
+    scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: 3, block: Some(5), least: 1 },
     survives_compaction: false,
     message: |_, count, _| {
@@ -32,9 +32,11 @@ pub(crate) struct InvalidCalls {
 }
 
 impl Detector for InvalidCalls {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
-        self.streak
-            .extend(memory.marks.round, round.each().map(|(seen, _)| (seen.tool, seen.is_invalid.then(Id::default))));
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
+        self.streak.extend(
+            memory.marks.round,
+            findings.each().map(|(seen, _)| (seen.tool, seen.is_invalid.then(Id::default))),
+        );
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {

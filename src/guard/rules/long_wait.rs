@@ -14,7 +14,7 @@ use crate::guard::quote::counted;
 const HOUR: u32 = 60 * 60;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Round,
+    scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: HOUR, block: Some(4 * HOUR), least: 1 },
     survives_compaction: true,
     message: |_, count, call| {
@@ -57,20 +57,20 @@ impl Wait {
 }
 
 impl Detector for LongWait {
-    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
+    fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
         // A wait ends when what was waited for changes, or when the model does something else that is new.
-        let ends_wait = round.each_new().any(|(_, it)| !it.is_waiting() || it.novelty == Novelty::NewContent);
-        if ends_wait || round.has_new_overflow {
+        let ends_wait = findings.each_new().any(|(_, it)| !it.is_waiting() || it.novelty == Novelty::NewContent);
+        if ends_wait || findings.has_new_overflow {
             self.wait = None;
         }
-        if round.waited {
-            let now_ms = round.end.time_ms;
+        if findings.waited {
+            let now_ms = findings.end.time_ms;
             self.wait = Some(self.wait.map_or(Wait { spent_ms: 0, last_ms: now_ms }, |wait| wait.until(now_ms)));
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        self.wait.filter(|_| review.round.waited).map(Wait::seconds)
+        self.wait.filter(|_| review.findings.waited).map(Wait::seconds)
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {

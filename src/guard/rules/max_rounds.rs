@@ -6,13 +6,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Detector, Limits, Proposal, Review, Scope, Setting, Spec};
+use super::{ActsAt, Count, Detector, Proposal, Review, Scope, Setting, Spec};
 use crate::guard::memory::{Findings, Memory, increment};
 use crate::guard::quote::rounds;
 use crate::guard::threshold::Verdict;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Run {
+    scope: Scope::WholeRun {
         message_for_user: "The agent was stopped, because it reached its limit of rounds of tool calls. \
                            Send it a message to let it go on.",
     },
@@ -21,7 +21,7 @@ pub(super) const SPEC: Spec = Spec {
         default: None,
         read: |options| options.max_rounds,
         // The warning leaves the model one round in which to finish.
-        limits: |most| Limits { warn: Some(most - 1), refuse: Some(most) },
+        acts_at: |most| ActsAt { warn: Some(most - 1), refuse: Some(most) },
     },
     survives_compaction: true,
     message: |verdict, count, _| {
@@ -39,8 +39,8 @@ pub(crate) struct MaxRounds {
 }
 
 impl Detector for MaxRounds {
-    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
-        if !round.end.is_late {
+    fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
+        if !findings.end.is_late {
             increment(&mut self.rounds);
         }
     }

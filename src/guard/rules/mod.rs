@@ -1,6 +1,7 @@
 //! The rules, one to a file.
 //!
 //! To add a rule, write a file with a [`Spec`] and a [`Detector`], and add its line to the end of the list below.
+//! The file's name becomes the rule's public name, and its struct has the name of its variant of [`Rule`].
 
 mod detector;
 
@@ -9,12 +10,23 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub(super) use self::detector::{Count, Detector, Limits, Proposal, Review, Scope, Setting, Spec};
+pub(super) use self::detector::{ActsAt, Count, Detector, Proposal, Review, Scope, Setting, Spec};
 use crate::{Error, Result};
+
+const fn are_distinct(mut ranks: &[u8]) -> bool {
+    let mut taken = [false; 256];
+    while let [rank, rest @ ..] = ranks {
+        if taken[*rank as usize] {
+            return false;
+        }
+        (taken[*rank as usize], ranks) = (true, rest);
+    }
+    true
+}
 
 /// Makes the public [`Rule`], and [`Rules`], which holds the state of each.
 macro_rules! rules {
-    ($($(#[$doc:meta])* $rule:ident in $file:ident, warns $warn_rank:literal, refuses $refusal_rank:literal;)*) => {
+    ($($(#[$doc:meta])* $rule:ident in $file:ident, warn_rank $warn:literal, refusal_rank $refusal:literal;)*) => {
         $(pub(super) mod $file;)*
 
         /// A way of going in circles. Each rule counts something, and its [`Thresholds`](crate::Thresholds) apply to
@@ -41,14 +53,16 @@ macro_rules! rules {
 
             /// When several rules warn of one thing, the one with the lowest rank is heard.
             pub(super) fn warn_rank(self) -> u8 {
-                match self { $(Self::$rule => $warn_rank,)* }
+                match self { $(Self::$rule => $warn,)* }
             }
 
             /// The same, for when several rules refuse one call.
             pub(super) fn refusal_rank(self) -> u8 {
-                match self { $(Self::$rule => $refusal_rank,)* }
+                match self { $(Self::$rule => $refusal,)* }
             }
         }
+
+        const _: () = assert!(are_distinct(&[$($warn),*]) && are_distinct(&[$($refusal),*]));
 
         /// Every rule's state, saved under its name. A rule that an older snapshot lacks starts with nothing counted.
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -79,29 +93,29 @@ macro_rules! rules {
 // The order of this list is public. The two ranks say which rule is heard when several apply: the lowest.
 rules! {
     /// One call gives one result again and again, with nothing new in between.
-    Repeat in repeat, warns 2, refuses 4;
+    Repeat in repeat, warn_rank 2, refusal_rank 4;
     /// Round after round shows nothing new.
-    NoProgress in no_progress, warns 7, refuses 5;
+    NoProgress in no_progress, warn_rank 7, refusal_rank 5;
     /// One call keeps coming back to one result, though other things happen in between.
-    Recurring in recurring, warns 4, refuses 8;
+    Recurring in recurring, warn_rank 4, refusal_rank 8;
     /// One call keeps failing in one way, with only reads in between.
-    UnchangedFailure in unchanged_failure, warns 3, refuses 6;
+    UnchangedFailure in unchanged_failure, warn_rank 3, refusal_rank 6;
     /// One `external` call is made again, whatever it returns.
-    Resend in resend, warns 1, refuses 1;
+    Resend in resend, warn_rank 1, refusal_rank 1;
     /// One tool gives one error or substantial result to different arguments.
-    SameAnswer in same_answer, warns 5, refuses 7;
+    SameAnswer in same_answer, warn_rank 5, refusal_rank 7;
     /// Different calls keep failing with an error that differs only where it quotes them.
-    SimilarFailure in similar_failure, warns 8, refuses 9;
+    SimilarFailure in similar_failure, warn_rank 8, refusal_rank 9;
     /// Different calls keep returning only lines that the model has already seen.
-    Reread in reread, warns 9, refuses 10;
+    Reread in reread, warn_rank 9, refusal_rank 10;
     /// Round after round holds only calls to unknown tools, or with invalid arguments.
-    InvalidCalls in invalid_calls, warns 6, refuses 2;
+    InvalidCalls in invalid_calls, warn_rank 6, refusal_rank 2;
     /// A poll, a sleep or a transient error goes on without change. It counts seconds.
-    LongWait in long_wait, warns 10, refuses 3;
+    LongWait in long_wait, warn_rank 10, refusal_rank 3;
     /// The model goes on making refused calls. Its threshold is [`stop_after`](crate::GuardOptions::stop_after).
-    IgnoredBlocks in ignored_blocks, warns 12, refuses 12;
+    IgnoredBlocks in ignored_blocks, warn_rank 12, refusal_rank 12;
     /// The run has used up its rounds. Its threshold is [`max_rounds`](crate::GuardOptions::max_rounds).
-    MaxRounds in max_rounds, warns 11, refuses 11;
+    MaxRounds in max_rounds, warn_rank 11, refusal_rank 11;
 }
 
 impl fmt::Display for Rule {

@@ -13,7 +13,7 @@ use crate::guard::memory::{Findings, Memory, Novelty, increment};
 use crate::guard::quote::rounds;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Round,
+    scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: 4, block: Some(6), least: 1 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -32,16 +32,16 @@ pub(crate) struct NoProgress {
 }
 
 impl Detector for NoProgress {
-    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
-        if round.novelty > Novelty::Nothing {
+    fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
+        if findings.novelty > Novelty::Nothing {
             self.rounds = 0;
-        } else if round.worked {
+        } else if findings.worked {
             increment(&mut self.rounds);
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        review.round.worked.then_some(self.rounds)
+        review.findings.worked.then_some(self.rounds)
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {

@@ -13,7 +13,7 @@ use crate::guard::memory::{Changes, Counts, Exchange, Findings, Memory, Role};
 use crate::guard::quote::times;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Call,
+    scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 8, block: Some(11), least: 2 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -42,8 +42,8 @@ impl Recurring {
 }
 
 impl Detector for Recurring {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
-        for (before, finding) in round.each_repeat() {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
+        for (before, finding) in findings.each_repeat() {
             self.recurrences.add_one(&finding.exchange, self.count(before, memory.marks.round, finding.changes_before));
         }
     }

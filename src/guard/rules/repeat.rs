@@ -13,7 +13,7 @@ use crate::guard::memory::{Counts, Exchange, Findings, Memory, Role};
 use crate::guard::quote::times;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Call,
+    scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 3, block: Some(3), least: 2 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -42,8 +42,8 @@ impl Repeat {
 }
 
 impl Detector for Repeat {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
-        for (before, finding) in round.each_repeat() {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
+        for (before, finding) in findings.each_repeat() {
             self.repeats.add_one(&finding.exchange, self.count(before, memory));
             if finding.has_content {
                 self.last_proof_of_no_change = memory.marks.round;

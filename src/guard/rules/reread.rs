@@ -13,7 +13,7 @@ use crate::guard::quote::rounds;
 use crate::guard::reading::Id;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Round,
+    scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: 5, block: Some(10), least: 1 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -32,12 +32,12 @@ pub(crate) struct Reread {
 }
 
 impl Detector for Reread {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
         // Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
         let rereads =
-            round.each_new().map(|(seen, finding)| (seen.tool, finding.has_only_seen_lines.then(Id::default)));
+            findings.each_new().map(|(seen, finding)| (seen.tool, finding.has_only_seen_lines.then(Id::default)));
         self.streak.extend(memory.marks.round, rereads);
-        if round.has_new_overflow {
+        if findings.has_new_overflow {
             self.streak = Streak::default();
         }
     }

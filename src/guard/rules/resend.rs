@@ -1,7 +1,7 @@
 //! Catches a call that acts on the outside world and is made again, whatever it returns.
 //!
-//! For example, the model sends the same e-mail a second time. Each reply has a new message id, so no rule that compares
-//! results would notice. The tool must be declared `external`, and not idempotent.
+//! For example, the model sends the same e-mail a second time. Each reply has a new message id, so no rule that
+//! compares results would notice. The tool must be declared `external`, and not idempotent.
 //!
 //! It is wrong when the same call has something new to send, as `git push` does after a commit. So a new, successful
 //! call that is declared to write starts every count afresh.
@@ -17,7 +17,7 @@ use crate::guard::quote::times;
 use crate::guard::reading::{CallKey, Observation};
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Call,
+    scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 2, block: Some(2), least: 1 },
     survives_compaction: true,
     message: |_, count, call| {
@@ -57,8 +57,8 @@ fn was_sent(observation: &Observation) -> bool {
 }
 
 impl Detector for Resend {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
-        for call in &round.observed {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
+        for call in &findings.observed {
             let key = call.observation.call;
             // Copies within one round count once.
             if was_sent(call.observation) && self.sent.get(key).is_none_or(|sent| sent.round != memory.marks.round) {

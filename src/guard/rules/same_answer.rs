@@ -14,7 +14,7 @@ use crate::guard::quote::times;
 use crate::guard::reading::{Id, WordSet};
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Call,
+    scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 4, block: Some(4), least: 2 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -70,9 +70,9 @@ impl SameAnswer {
 }
 
 impl Detector for SameAnswer {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
         let (mut leader, mut highest, mut output_of_action) = (None, 0, None);
-        for (seen, finding) in round.each() {
+        for (seen, finding) in findings.each() {
             if let Some(before) = finding.output_before.filter(|before| before.round != memory.marks.round) {
                 self.rounds.set(
                     seen.output,
@@ -89,12 +89,12 @@ impl Detector for SameAnswer {
                 output_of_action = Some(seen.output);
             }
         }
-        match round.novelty {
+        match findings.novelty {
             Novelty::NewContent => self.output_of_last_action = None,
             Novelty::NewAction => self.output_of_last_action = output_of_action,
             Novelty::NewQuestion | Novelty::Nothing => {}
         }
-        if round.worked {
+        if findings.worked {
             self.leader = leader;
         }
     }

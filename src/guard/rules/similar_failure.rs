@@ -12,7 +12,7 @@ use crate::guard::memory::{Findings, Memory, Streak};
 use crate::guard::quote::rounds;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Round,
+    scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: 6, block: Some(20), least: 2 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -31,13 +31,13 @@ pub(crate) struct SimilarFailure {
 }
 
 impl Detector for SimilarFailure {
-    fn record(&mut self, round: &Findings<'_>, memory: &Memory) {
+    fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
         // Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
-        let wordings = round.each_new().map(|(seen, finding)| {
+        let wordings = findings.each_new().map(|(seen, finding)| {
             (seen.tool, seen.failure_wording.filter(|_| finding.has_failed() && !finding.was_tried))
         });
         self.streak.extend(memory.marks.round, wordings);
-        if round.has_new_overflow {
+        if findings.has_new_overflow {
             self.streak = Streak::default();
         }
     }

@@ -12,7 +12,7 @@ use crate::guard::memory::{Changes, Counts, Exchange, Findings, Memory, Role};
 use crate::guard::quote::times;
 
 pub(super) const SPEC: Spec = Spec {
-    scope: Scope::Call,
+    scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 4, block: None, least: 2 },
     survives_compaction: false,
     message: |_, count, call| {
@@ -37,8 +37,8 @@ impl UnchangedFailure {
 }
 
 impl Detector for UnchangedFailure {
-    fn record(&mut self, round: &Findings<'_>, _: &Memory) {
-        for (before, finding) in round.each_repeat() {
+    fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
+        for (before, finding) in findings.each_repeat() {
             self.failures.add_one(&finding.exchange, self.count(before, finding.changes_before));
         }
     }

@@ -3,14 +3,17 @@
 mod evidence_v1;
 mod options_v1;
 
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 pub(crate) use self::options_v1::GuardOptionsV1;
 use super::responses::Responses;
-use super::{GuardOptions, GuardState};
+use super::{GuardOptions, GuardState, Rule};
 use crate::Result;
-use crate::snapshot::{self, damaged, unwritable};
+use crate::snapshot::{self, damaged, newer, unwritable};
 
 const FORMAT: &str = "libsig-guard";
 const VERSION: u64 = 1;
@@ -18,7 +21,7 @@ const VERSION: u64 = 1;
 /// The version of [`GuardState`] as it is saved.
 ///
 /// Once a version is released, a change to a packed type or to the meaning of a field needs the next, and a migration
-/// like `evidence_v1`. It then needs the next `VERSION` too. A new rule with a state of its own needs neither.
+/// like `evidence_v1`. It then needs the next `VERSION` too. A new rule needs neither: it starts with nothing counted.
 pub(crate) const EVIDENCE_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -61,8 +64,22 @@ pub(crate) fn write_evidence(state: &GuardState) -> Result<Box<RawValue>> {
 pub(crate) fn read_evidence(version: u32, evidence: &RawValue) -> Result<GuardState> {
     let state = match version {
         1 => evidence_v1::migrate(evidence),
-        EVIDENCE_VERSION => serde_json::from_str(evidence.get()),
+        EVIDENCE_VERSION => {
+            refuse_newer_rules(evidence)?;
+            serde_json::from_str(evidence.get())
+        }
         _ => Ok(GuardState::default()),
     };
     state.map_err(|cause| damaged(format_args!("in the guard's evidence: {cause}")))
+}
+
+/// Dropping the counts of a rule that this release lacks would let through what that rule refuses.
+fn refuse_newer_rules(evidence: &RawValue) -> Result<()> {
+    #[derive(Default, Deserialize)]
+    struct Names {
+        rules: BTreeMap<String, IgnoredAny>,
+    }
+    // If this fails, so does reading the evidence itself, with a better message.
+    let Names { rules } = serde_json::from_str(evidence.get()).unwrap_or_default();
+    rules.keys().find(|name| name.parse::<Rule>().is_err()).map_or(Ok(()), |name| Err(newer("rule", name)))
 }

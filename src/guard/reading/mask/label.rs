@@ -42,14 +42,14 @@ impl LastWord {
     }
 }
 
-pub(super) enum Id {
+pub(super) enum NamedId {
     Process(Range<usize>),
     /// Of a request, a chunk, a message or the like.
     Message(Range<usize>),
 }
 
 /// The value after a name such as `request_id`, `Chunk ID` or `pid`, which ends at `name_end`.
-pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Id> {
+pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<NamedId> {
     let gap_length = text[name_end..].iter().take(LONGEST_GAP).take_while(|&&byte| is_gap(byte)).count();
     let (gap, start) = (&text[name_end..name_end + gap_length], name_end + gap_length);
     // A gap that ends in a backslash has run into an escape, such as the `\n` after an empty value.
@@ -58,7 +58,7 @@ pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Id> {
     }
     if matches!(LastWord::before(text, name_end).letters(), b"pid" | b"ppid" | b"pgid" | b"tid") {
         let end = skip(text, start, |byte| byte.is_ascii_digit());
-        return (end > start).then_some(Id::Process(start..end));
+        return (end > start).then_some(NamedId::Process(start..end));
     }
     let kind_end = skip_back(text, name_end - 2, 1, |byte| matches!(byte, b'_' | b'-' | b' ' | b'.'));
     let volatile = matches!(
@@ -69,7 +69,7 @@ pub(super) fn id_after(text: &[u8], name_end: usize) -> Option<Id> {
         return None;
     }
     let end = skip(text, start, |byte| is_word(byte) || matches!(byte, b'-' | b'.' | b'<' | b'@'));
-    (end > start).then_some(Id::Message(start..end))
+    (end > start).then_some(NamedId::Message(start..end))
 }
 
 /// Whether the number `start..end` is named as a time, a process or a passing port.

@@ -1,8 +1,8 @@
 //! Masks the parts of a result that change without meaning anything: timestamps, durations, process ids, addresses,
 //! and the ids of requests, chunks and messages. Every other number counts.
 //!
-//! It is one pass. `scan` finds each number and each "id", and `sieve` drops those that plainly stay. Then `shape` knows
-//! a value by its own looks, and `label` by the name before it. Neither looks far back, so the pass is linear.
+//! It is one pass. `scan` finds each number and each "id", and `sieve` drops those that plainly stay. Then `shape`
+//! knows a value by its own looks, and `label` by the name before it. Neither looks far back, so the pass is linear.
 
 mod label;
 mod shape;
@@ -12,7 +12,7 @@ mod tests;
 
 use std::ops::Range;
 
-use self::label::Id;
+use self::label::NamedId;
 use super::scan;
 
 /// An unlabelled UUID is taken for a request's id, but a result with more than this many is a list of things.
@@ -62,7 +62,7 @@ enum Found {
 }
 
 impl Found {
-    /// Masks `span` at the price of one of those `left`.
+    /// Masks `span` if the allowance `left` is not used up, and lowers the allowance.
     fn while_any(left: &mut usize, span: Range<usize>) -> Self {
         if *left == 0 {
             return Self::Stable { until: span.end };
@@ -105,8 +105,8 @@ impl Masker<'_> {
     /// Looks at the value after a name that ends in "id" at `name_end`.
     fn inspect_id(&mut self, name_end: usize) -> Found {
         match label::id_after(self.text, name_end) {
-            Some(Id::Process(value)) => Found::Volatile(value),
-            Some(Id::Message(value)) => Found::while_any(&mut self.ids_left, value),
+            Some(NamedId::Process(value)) => Found::Volatile(value),
+            Some(NamedId::Message(value)) => Found::while_any(&mut self.ids_left, value),
             None => Found::Stable { until: name_end },
         }
     }
