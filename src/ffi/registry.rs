@@ -66,7 +66,7 @@ pub unsafe extern "C" fn sig_registry_register(
         };
         let declarations = vec![declaration];
         let tool = Foreign::new(Vtable::Tool(vtable), user, String::new(), &declarations);
-        Ok(required(registry, "registry")?.0.adopt(Owner::Tool, declarations, tool, |tool| tool.into_owner(None))?)
+        Ok(required(registry, "registry")?.0.adopt(Owner::Tool, declarations, tool, Foreign::into_owner)?)
     })
 }
 
@@ -109,10 +109,7 @@ unsafe fn adopt_source(
     };
     let name = source.name.within(MAX_NAME_BYTES, "bytes of name")?.text("name")?;
     let foreign = Foreign::new(Vtable::Source(vtable), source.user, name.to_owned(), &declarations);
-    let registry = &required(registry, "registry")?.0;
-    let replaced = registry.source_handler(name);
-    let replaced = replaced.as_deref().map(Foreign::behind);
-    Ok(registry.adopt(owner(name), declarations, foreign, |source| source.into_owner(replaced))?)
+    Ok(required(registry, "registry")?.0.adopt(owner(name), declarations, foreign, Foreign::into_owner)?)
 }
 
 /// Removes a single tool, or changes nothing: LIBSIG_ERROR_NOT_FOUND and LIBSIG_ERROR_OWNED_BY_SOURCE say why.

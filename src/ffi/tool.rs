@@ -228,10 +228,10 @@ impl Foreign {
     }
 
     /// Takes on the user pointer. If the source that this one replaces has the same, the two share it.
-    pub(super) fn into_owner(self, replaced: Option<&Self>) -> Self {
+    pub(super) fn into_owner(self, replaced: Option<&Handler>) -> Self {
         let (Vtable::Tool(sig_tool_vtable { deinit, .. }) | Vtable::Source(sig_source_vtable { deinit, .. })) =
             self.vtable;
-        let own = |deinit| match replaced.and_then(|replaced| replaced.user.as_ref()) {
+        let own = |deinit| match replaced.and_then(|replaced| Self::behind(replaced).user.as_ref()) {
             Some(old) if old.0 == self.handler.user && ptr::fn_addr_eq(old.1, deinit) => old.clone(),
             _ => Arc::new(OwnedUser(self.handler.user, deinit)),
         };

@@ -101,12 +101,14 @@ impl Registry {
     }
 
     /// Registers all of `declarations` or none. On an error, `handler` is handed back untouched.
+    ///
+    /// `erase` gets the handler that this one replaces. It runs under the lock, so no other change can come between.
     pub(crate) fn insert<T>(
         &self,
         owner: Owner<'_>,
         declarations: Vec<Declaration>,
         handler: T,
-        erase: impl FnOnce(T) -> Box<dyn Any + Send + Sync>,
+        erase: impl FnOnce(T, Option<&Handler>) -> Box<dyn Any + Send + Sync>,
     ) -> Result<(), (Error, T)> {
         let checked: Vec<_> = match declarations.into_iter().map(|tool| self.check(tool)).collect() {
             Ok(checked) => checked,
@@ -119,7 +121,8 @@ impl Registry {
                 Err(error) => return Err((error, handler)),
             };
             let replaced = source.and_then(|name| state.remove_source(name));
-            let handler = Arc::new(Handler { source: source.map(str::to_owned), implementation: erase(handler) });
+            let implementation = erase(handler, replaced.as_ref().map(|members| &*members.handler));
+            let handler = Arc::new(Handler { source: source.map(str::to_owned), implementation });
             let entries = checked.into_iter().map(|checked| Entry { checked, handler: handler.clone() });
             state.tools.extend(names.iter().cloned().zip(entries));
             if let Some(source) = source {
@@ -187,10 +190,6 @@ impl Registry {
     /// The tool with this name.
     pub fn get(&self, name: &str) -> Option<Entry> {
         lock(&self.state).tools.get(name).cloned()
-    }
-
-    pub(crate) fn source_handler(&self, name: &str) -> Option<Arc<Handler>> {
-        lock(&self.state).sources.get(name).map(|members| members.handler.clone())
     }
 
     /// A view of every tool, whatever its access.

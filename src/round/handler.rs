@@ -147,7 +147,7 @@ impl<T> From<Rejected<T>> for Error {
 impl Registry {
     /// Registers a single tool. A duplicate name fails, and leaves the first in place.
     pub fn register<T: Tool>(&self, declaration: Declaration, tool: T) -> Result<(), Rejected<T>> {
-        self.adopt(Owner::Tool, vec![declaration], tool, Single)
+        self.adopt(Owner::Tool, vec![declaration], tool, |tool, _| Single(tool))
     }
 
     /// Registers a source with all of its tools, or with none.
@@ -157,24 +157,24 @@ impl Registry {
         tools: Vec<Declaration>,
         source: S,
     ) -> Result<(), Rejected<S>> {
-        self.adopt(Owner::NewSource(name), tools, source, |source| source)
+        self.adopt(Owner::NewSource(name), tools, source, |source, _| source)
     }
 
     /// Replaces a source and its tools in one step. Views already handed out keep the old one.
     pub fn replace_source<S: Source>(&self, name: &str, tools: Vec<Declaration>, source: S) -> Result<(), Rejected<S>> {
-        self.adopt(Owner::ReplacedSource(name), tools, source, |source| source)
+        self.adopt(Owner::ReplacedSource(name), tools, source, |source, _| source)
     }
 
-    /// Takes ownership of `handler` only if the registration succeeds.
+    /// Takes ownership of `handler` only if the registration succeeds. `into_source` also gets the one it replaces.
     pub(crate) fn adopt<T, S: Source>(
         &self,
         owner: Owner<'_>,
         declarations: Vec<Declaration>,
         handler: T,
-        into_source: impl FnOnce(T) -> S,
+        into_source: impl FnOnce(T, Option<&Handler>) -> S,
     ) -> Result<(), Rejected<T>> {
-        let inserted = self.insert(owner, declarations, handler, |handler| {
-            Box::new(Box::new(into_source(handler)) as Box<dyn Source>)
+        let inserted = self.insert(owner, declarations, handler, |handler, replaced| {
+            Box::new(Box::new(into_source(handler, replaced)) as Box<dyn Source>)
         });
         inserted.map_err(|(error, handler)| Rejected { error, handler })
     }

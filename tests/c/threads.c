@@ -43,6 +43,37 @@ static void threads_register_take_views_and_dispatch_at_once(void) {
     CHECK_EQ(shared.source.calls, THREADS * TURNS);
 }
 
+static pthread_barrier_t all_ready;
+static probe successor;
+
+// Checking many tools takes long enough for another thread to get in between.
+static void *replace_with_the_successor(void *unused) {
+    char names[200][8];
+    sig_declaration tools[COUNT(names)];
+    for (size_t i = 0; i < COUNT(names); i++) {
+        snprintf(names[i], sizeof names[i], "t%zu", i);
+        tools[i] = declare(names[i], LIBSIG_EFFECT_READ);
+    }
+    sig_source *source = NEW(sig_source, .name = S("contested"), .declarations = tools,
+        .declaration_count = COUNT(tools), .user = &successor, .vtable = &ECHO_SOURCE);
+    pthread_barrier_wait(&all_ready);
+    OK(sig_registry_replace_source(shared.registry, source, NULL));
+    return unused;
+}
+
+static void threads_that_replace_a_source_with_one_pointer_share_it(void) {
+    OK(pthread_barrier_init(&all_ready, NULL, THREADS));
+    for (int turn = 0; turn < TURNS; turn++) {
+        probe first = successor = (probe){0};
+        OK(add_source(shared.registry, "contested", "a", "b", &first));
+        on_threads(replace_with_the_successor);
+        CHECK(first.deinits == 1 && successor.deinits == 0);
+        OK(sig_registry_unregister_source(shared.registry, S("contested"), NULL));
+        CHECK_EQ(successor.deinits, 1);
+    }
+    OK(pthread_barrier_destroy(&all_ready));
+}
+
 static void *complete_all_and_read(void *unused) {
     for (size_t i = 0; i < TURNS; i++) {
         sig_status status = sig_round_complete(contested, i, NEW(sig_result, .text = S("done")), NULL);
@@ -104,6 +135,7 @@ static void a_tool_runs_on_the_callers_thread_and_may_answer_from_another(void) 
 static void *run_tests(void *unused) {
     host_open(&shared, NULL);
     threads_register_take_views_and_dispatch_at_once();
+    threads_that_replace_a_source_with_one_pointer_share_it();
     one_of_many_threads_completes_each_call();
     a_wave_runs_in_parallel_when_asked();
     a_tool_runs_on_the_callers_thread_and_may_answer_from_another();
