@@ -1067,7 +1067,8 @@ sig_status sig_round_abandon(const sig_round *round,
                              sig_error **error);
 
 // Notes that an attempt ended in `failure`, and starts the next, which is written to `out`. The history gets both, and
-// the model and the guard see only the last.
+// the model and the guard see only the last. Once the round is cancelled, no attempt starts: `failure` becomes the
+// call's result, and this is LIBSIG_ERROR_ANSWERED.
 sig_status sig_round_retry(const sig_round *round,
                            size_t index,
                            const sig_result *failure,

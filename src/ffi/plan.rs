@@ -231,7 +231,8 @@ pub extern "C" fn sig_round_abandon(
 }
 
 /// Notes that an attempt ended in `failure`, and starts the next, which is written to `out`. The history gets both, and
-/// the model and the guard see only the last.
+/// the model and the guard see only the last. Once the round is cancelled, no attempt starts: `failure` becomes the
+/// call's result, and this is LIBSIG_ERROR_ANSWERED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_retry(
     round: Option<&sig_round>,

@@ -85,12 +85,20 @@ impl Round {
 
     /// Notes that an attempt ended in `failure`, and starts the next. Returns the new attempt.
     ///
-    /// The history gets both, and the model and the guard see only the last.
+    /// The history gets both, and the model and the guard see only the last. Once the round is cancelled, no attempt
+    /// starts: `failure` becomes the call's result, and this fails with `Answered`.
     pub fn retry(&self, index: usize, failure: ToolResult) -> Result<Invocation> {
         failure.check()?;
         let failure = self.accept(failure);
         self.with_open_slot(index, |slot| {
             let failure = self.timed(failure, slot);
+            if self.is_cancelled() {
+                slot.accepted = Some(failure);
+                return Err(answered(
+                    index,
+                    "is not retried, because the round was cancelled; its failure is its result",
+                ));
+            }
             let retry = slot.invocation(&self.calls[index]).retry_as(self.context.0.ids.next(), failure.time_ms);
             slot.retries.push((failure, retry.clone()));
             slot.started = Some(self.clock.elapsed());

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use sig::Status::{Cancelled, OutcomeUnknown, Refused};
-use sig::{Call, Context, ErrorKind, Part, RoundOptions, Status, ToolResult, Verdict};
+use sig::{Call, Cancel, Context, ErrorKind, Part, RoundOptions, Status, ToolResult, Verdict};
 
 use super::support::*;
 
@@ -113,6 +113,19 @@ fn a_retry_keeps_its_lineage_and_is_no_round_for_the_guard() {
         assert_eq!(invocation.retry_of, index.checked_sub(1).map(|before| ids[before]));
     }
     assert_eq!((context.effectiveness("send").uses, context.effectiveness("send").successes), (10, 1));
+}
+
+#[test]
+fn once_cancelled_no_retry_starts_and_the_failure_is_the_result() {
+    let (context, cancel) = (Context::default(), Cancel::new());
+    let round = context.plan(None, &calls(&["send"]), &RoundOptions::default().with_cancel(&cancel)).unwrap();
+    round.retry(0, ToolResult::error("busy")).unwrap();
+    cancel.trip();
+    assert_eq!(kind(round.retry(0, ToolResult::error("still busy"))), ErrorKind::Answered);
+
+    let outcome = round.finish();
+    assert_eq!((statuses(outcome), texts(outcome)), (vec![Status::Error], vec!["still busy".to_owned()]));
+    assert_eq!((outcome.invocation(0).unwrap().attempt, context.history().len()), (2, 2));
 }
 
 #[test]

@@ -107,7 +107,8 @@ pub const Round = opaque {
     }
 
     /// Notes that an attempt ended in `failure`, and starts the next. The history gets both, and the model and the
-    /// guard see only the last.
+    /// guard see only the last. Once the round is cancelled, no attempt starts: `failure` becomes the call's result,
+    /// and this is `error.Answered`.
     pub fn retry(round: *Round, index: usize, failure: Result, diagnostics: ?*Diagnostics) Error!Invocation {
         var metadata: c.sig_metadata = undefined;
         const inputs = .{ raw(round), index, &tool_result.encode(failure, &metadata) };
