@@ -909,7 +909,7 @@ typedef struct sig_round_options {
     // Optional: once this is tripped, no further call starts.
     const sig_cancel *cancel;
     bool has_time_ms;
-    // Optional: the round's time, in milliseconds since the Unix epoch. With it the round reads no clock, and a call
+    // Optional: the round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call
     // takes the duration that its result gives, so that replays are exact.
     uint64_t time_ms;
     // Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.

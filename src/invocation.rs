@@ -1,16 +1,17 @@
 //! Invocations: the identity of a call, and its lineage through retries and child calls.
 
 use std::fmt;
+use std::hash::Hash;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use siphasher::sip128::SipHasher13;
+use siphasher::sip128::{Hasher128, SipHasher13};
 use uuid::Uuid;
 
-use crate::platform::{now_ms, random_uuid};
+use crate::platform::{ProcessMark, now_ms, random_uuid};
 use crate::{Error, Result};
 
 /// The id of an invocation: a version 4 UUID. It prints and serialises as 36 characters.
@@ -53,10 +54,9 @@ impl FromStr for InvocationId {
     }
 }
 
-/// Makes ids by hashing a counter under a random key.
+/// Makes ids by hashing a counter under a random key, because asking the system for each id would cost a system call.
 ///
-/// Asking the system for each id would cost a system call, and a generator shared by the whole process would hand the
-/// same ids to every forked worker.
+/// A forked process inherits the key and the counter, so a [`ProcessMark`] is hashed too.
 pub(crate) struct IdSource {
     key: SipHasher13,
     issued: AtomicU64,
@@ -67,9 +67,11 @@ impl IdSource {
         Self { key: SipHasher13::new_with_key(random_uuid().as_bytes()), issued: AtomicU64::new(0) }
     }
 
-    pub(crate) fn next(&self) -> InvocationId {
-        let serial = self.issued.fetch_add(1, Ordering::Relaxed);
-        let bits = self.key.hash(&serial.to_le_bytes()).as_bytes();
+    /// One `mark` serves all the ids that one call into the library makes.
+    pub(crate) fn next(&self, mark: ProcessMark) -> InvocationId {
+        let mut hasher = self.key;
+        (self.issued.fetch_add(1, Ordering::Relaxed), mark).hash(&mut hasher);
+        let bits = hasher.finish128().as_bytes();
         InvocationId(uuid::Builder::from_random_bytes(bits).into_uuid())
     }
 }

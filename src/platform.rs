@@ -1,4 +1,5 @@
-//! The clock and randomness. No other part of the library asks the system for anything, so a port starts here.
+//! The clock, the process id and randomness. No other part of the library asks the system for anything,
+//! so a port starts here.
 
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant, SystemTime};
@@ -26,6 +27,25 @@ impl Stopwatch {
 
 pub(crate) fn random_uuid() -> uuid::Uuid {
     uuid::Uuid::new_v4()
+}
+
+/// Differs between the processes that `fork` made of one, which share all that they drew at random before.
+#[derive(Clone, Copy, Default, Hash)]
+pub(crate) struct ProcessMark {
+    process_id: u32,
+    /// The system gives a process id out again, but only later.
+    time: Duration,
+}
+
+impl ProcessMark {
+    /// It costs a system call, though a cheaper one than asking for randomness.
+    pub(crate) fn now() -> Self {
+        if !cfg!(unix) {
+            // Only Unix forks, and WebAssembly has no process id to ask for.
+            return Self::default();
+        }
+        Self { process_id: std::process::id(), time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() }
+    }
 }
 
 /// A hasher with a random key, for a map whose keys someone could choose so that they collide.

@@ -12,7 +12,7 @@ type RoundOptions struct {
 	// Timeout is how long Dispatch waits for each call, if it is not zero. The calls of a source's batch are timed
 	// together, unless they are ordered: then the time starts again whenever one is completed.
 	Timeout time.Duration
-	// Time, if set, is the round's time. The round then reads no clock, and a call takes the duration that its result
+	// Time, if set, is the round's time. The round then measures no time, and a call takes the duration that its result
 	// gives, so that replays are exact.
 	Time time.Time
 }

@@ -28,7 +28,7 @@ pub struct sig_round_options {
     /// Optional: once this is tripped, no further call starts.
     pub cancel: *const sig_cancel,
     pub has_time_ms: Flag,
-    /// Optional: the round's time, in milliseconds since the Unix epoch. With it the round reads no clock, and a call
+    /// Optional: the round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call
     /// takes the duration that its result gives, so that replays are exact.
     pub time_ms: u64,
     /// Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.

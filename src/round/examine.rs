@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Decision, PlannedCall, Refusal};
 use crate::guard::{Attempt, CallKey};
 use crate::limits::{self, MAX_ARGS_BYTES};
+use crate::platform::ProcessMark;
 use crate::signature::with_canonical;
 use crate::{Call, Context, Entry, Invocation, InvocationId, View};
 
@@ -46,7 +47,8 @@ pub(super) struct Examiner<'a> {
 
 impl Examiner<'_> {
     pub(super) fn examine(&self, calls: &[Call<'_>]) -> Vec<PlannedCall> {
-        let mut planned: Vec<_> = calls.iter().map(|call| self.examine_one(call)).collect();
+        let mark = ProcessMark::now();
+        let mut planned: Vec<_> = calls.iter().map(|call| self.examine_one(call, mark)).collect();
         if let Some(view) = self.view {
             let unknown = planned.iter_mut().filter(|call| call.facts.position.is_none());
             for (searches, call) in unknown.enumerate() {
@@ -58,7 +60,7 @@ impl Examiner<'_> {
         planned
     }
 
-    fn examine_one(&self, call: &Call<'_>) -> PlannedCall {
+    fn examine_one(&self, call: &Call<'_>, mark: ProcessMark) -> PlannedCall {
         let (name, position) = self.view.and_then(|view| view.find(&call.tool)).unzip();
         let entry = self.view.zip(position).map(|(view, position)| &view.tools()[position]);
         let tool = entry.map(Entry::declaration);
@@ -78,7 +80,7 @@ impl Examiner<'_> {
             id: call.id.to_string(),
             custom: call.custom,
             invocation: Invocation {
-                id: self.context.0.ids.next(),
+                id: self.context.0.ids.next(mark),
                 tool: name.cloned().unwrap_or_else(|| call.tool.as_ref().into()),
                 args: text,
                 session_id: self.context.0.session_id.clone(),

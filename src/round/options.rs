@@ -11,7 +11,7 @@ use crate::platform::{Stopwatch, now_ms};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RoundOptions {
-    /// The round's time, in milliseconds since the Unix epoch. With it the round reads no clock, and a call takes the
+    /// The round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call takes the
     /// duration that its result gives, so that replays are exact.
     pub time_ms: Option<u64>,
     /// How many batches of a wave dispatch runs at once. At 0 or 1, all run on the caller's thread.

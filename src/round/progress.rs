@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Decision, Lease, PlannedCall, Round};
 use crate::guard::Digest;
+use crate::platform::ProcessMark;
 use crate::sync::lock;
 use crate::time::after;
 use crate::{Cancel, Error, ErrorKind, Invocation, InvocationId, Part, Result, Status, ToolResult};
@@ -99,7 +100,8 @@ impl Round {
                     "is not retried, because the round was cancelled; its failure is its result",
                 ));
             }
-            let retry = slot.invocation(&self.calls[index]).retry_as(self.context.0.ids.next(), failure.time_ms);
+            let id = self.context.0.ids.next(ProcessMark::now());
+            let retry = slot.invocation(&self.calls[index]).retry_as(id, failure.time_ms);
             slot.retries.push((failure, retry.clone()));
             slot.started = Some(self.clock.elapsed());
             Ok(retry)

@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "support.h"
 
 static const sig_invocation_id NONE;
@@ -69,9 +72,47 @@ static void one_id_follows_a_call(void) {
     host_close(&h);
 }
 
+// Makes an id in each way that there is, and closes the host.
+static void issue_ids(host *h, sig_round *open, sig_invocation_id ids[3]) {
+    sig_invocation retry = LIBSIG_INIT(sig_invocation), alone = retry;
+    OK(sig_round_retry(open, 0, NEW(sig_result, .status = LIBSIG_RESULT_ERROR), &retry, NULL));
+    ids[0] = retry.id;
+    sig_round_free(open);
+
+    sig_round *next;
+    sig_round_options *replayed = NEW(sig_round_options, .time_ms = 1);
+    OK(sig_context_plan(h->context, h->view, CALLS(CALL("read", "2")), replayed, &next, NULL));
+    ids[1] = planned_at(next, 0).invocation->id;
+    sig_round_free(next);
+
+    OK(sig_invocation_init(&alone, NULL));
+    ids[2] = alone.id;
+    host_close(h);
+}
+
+static void a_forked_process_issues_ids_of_its_own(void) {
+    host h;
+    sig_invocation_id ours[3], theirs[3];
+    int channel[2], status;
+    host_open(&h, NULL);
+    sig_round *open = plan(&h, CALLS(CALL("read", "1")));
+    OK(pipe(channel));
+    pid_t child = fork();
+    CHECK(child >= 0);
+    issue_ids(&h, open, ours);
+    if (child == 0) _exit(write(channel[1], ours, sizeof ours) != sizeof ours);
+
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    CHECK_EQ(read(channel[0], theirs, sizeof theirs), sizeof theirs);
+    for (size_t i = 0; i < COUNT(ours); i++) CHECK(!same_id(ours[i], theirs[i]));
+    OK(close(channel[0]));
+    OK(close(channel[1]));
+}
+
 int main(void) {
     an_id_is_a_uuid_that_reads_back();
     a_stored_invocation_keeps_its_fields();
     retries_and_children_keep_their_lineage();
     one_id_follows_a_call();
+    a_forked_process_issues_ids_of_its_own();
 }

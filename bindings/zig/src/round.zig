@@ -22,7 +22,7 @@ pub const Round = opaque {
         max_parallel: usize = 1,
         /// Once this is tripped, no further call starts.
         cancel: ?*const cancels.Cancel = null,
-        /// The round's time, since the Unix epoch. With it the round reads no clock, and a call takes the duration
+        /// The round's time, since the Unix epoch. With it the round measures no time, and a call takes the duration
         /// that its result gives, so that replays are exact.
         time_ms: ?u64 = null,
         /// For the round's tools, which get it from `Job.user`.
