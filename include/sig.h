@@ -837,6 +837,7 @@ typedef struct sig_pattern {
     const sig_str *tools;
     size_t tool_count;
     // The canonical arguments of a redundant search, or the finding of a diagnosis; otherwise empty.
+    // Past 4,096 bytes it is cut, and ends in the length and a hash of the whole.
     sig_str subject;
 } sig_pattern;
 

@@ -93,6 +93,7 @@ type Pattern struct {
 	// Tools are in call order for a refinement, and otherwise distinct and sorted.
 	Tools []string
 	// Subject is the canonical arguments of a redundant search, or the finding of a diagnosis.
+	// Past 4,096 bytes it is cut, and ends in the length and a hash of the whole.
 	Subject string
 }
 

@@ -9,6 +9,9 @@ use super::Tuning;
 use super::history::{History, Remembered};
 use super::options::exceeds;
 
+/// How much of a subject is kept. A pattern outlives the records that it came from, and must not pin their arguments.
+const SUBJECT_BYTES: usize = 4096;
+
 /// Which pattern was seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,6 +36,7 @@ pub struct Pattern {
     /// The tools that take part: in call order for a refinement, otherwise distinct and sorted.
     pub tools: Vec<Arc<str>>,
     /// The canonical arguments of a redundant search, or the finding of a diagnosis; otherwise empty.
+    /// Past 4,096 bytes it is cut, and ends in the length and a hash of the whole.
     pub subject: String,
     /// The calls that take part: the attempts of a loop, the steps of a refinement.
     pub count: u32,
@@ -50,7 +54,7 @@ impl Patterns {
         let window = Window { calls, newest, tuning };
 
         if let Some(found) = window.redundant_search() {
-            self.note(found, tuning, |old, new| old.subject == new.subject);
+            self.note(found, tuning, has_same_subject);
         }
         if let Some(found) = window.low_quality_loop() {
             self.note(found, tuning, |old, new| old.tools == new.tools);
@@ -60,7 +64,7 @@ impl Patterns {
             self.note(found, tuning, |_, _| goes_on);
         }
         if let Some(found) = window.convergent_diagnosis() {
-            self.note(found, tuning, |old, new| old.subject == new.subject);
+            self.note(found, tuning, has_same_subject);
         }
     }
 
@@ -93,7 +97,7 @@ impl<'a, Calls: Iterator<Item = &'a Remembered> + Clone> Window<'a, Calls> {
         (count >= self.tuning.search_calls).then(|| Pattern {
             kind: PatternKind::RedundantSearch,
             tools: distinct_tools(equal),
-            subject: String::from_utf8_lossy(args).into_owned(),
+            subject: shortened(&String::from_utf8_lossy(args)),
             count,
         })
     }
@@ -146,10 +150,30 @@ impl<'a, Calls: Iterator<Item = &'a Remembered> + Clone> Window<'a, Calls> {
         (tools.len() >= self.tuning.convergent_tools as usize).then(|| Pattern {
             kind: PatternKind::ConvergentDiagnosis,
             tools,
-            subject: subject.to_owned(),
+            subject: shortened(subject),
             count,
         })
     }
+}
+
+/// A short subject as it is. A long one is cut, and its length and hash keep it apart from others that start alike.
+fn shortened(subject: &str) -> String {
+    if subject.len() <= SUBJECT_BYTES {
+        return subject.to_owned();
+    }
+    let start = &subject[..subject.floor_char_boundary(SUBJECT_BYTES)];
+    let hash = twox_hash::XxHash3_64::oneshot(subject.as_bytes());
+    format!("{start}{}{hash:016x})", cut_mark(subject))
+}
+
+fn cut_mark(subject: &str) -> String {
+    format!("... ({} bytes, hash ", subject.len())
+}
+
+/// A snapshot of release 0.1.0 holds long subjects whole. One is hashed only if it has the length that `new` states.
+fn has_same_subject(old: &Pattern, new: &Pattern) -> bool {
+    let (old, new) = (&old.subject, &new.subject);
+    old == new || old.len() > SUBJECT_BYTES && new.contains(&cut_mark(old)) && shortened(old) == *new
 }
 
 fn distinct_tools<'a>(calls: impl Iterator<Item = &'a Remembered>) -> Vec<Arc<str>> {

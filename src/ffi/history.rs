@@ -187,6 +187,7 @@ pub struct sig_pattern {
     pub tools: *const sig_str,
     pub tool_count: usize,
     /// The canonical arguments of a redundant search, or the finding of a diagnosis; otherwise empty.
+    /// Past 4,096 bytes it is cut, and ends in the length and a hash of the whole.
     pub subject: sig_str,
 }
 

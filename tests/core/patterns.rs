@@ -122,3 +122,37 @@ fn a_pattern_can_be_turned_off() {
     (0..5).for_each(|_| record(&context, "t 1", Read, ok("")));
     assert!(context.patterns().is_empty());
 }
+
+#[test]
+fn a_long_subject_is_cut_and_stays_apart_from_one_that_starts_alike() {
+    let context = context_with(|options| options.tuning.history_size = 11);
+    for ending in ["1", "2"] {
+        let document = "€".repeat(100_000) + ending;
+        let result = ok("").with_metadata(metadata(|it| it.finding = Some(document.clone())));
+        for tool in ["a", "b", "c", "d"] {
+            record(&context, &format!("{tool} \"{document}\""), Read, result.clone());
+        }
+    }
+    let patterns = context.patterns();
+    let seen: Vec<_> = patterns.iter().map(|pattern| (pattern.kind, pattern.count)).collect();
+    assert_eq!(seen, [(RedundantSearch, 4), (ConvergentDiagnosis, 4)].repeat(2));
+    assert!(patterns[0].subject.starts_with("\"€€€") && patterns[0].subject.contains("€... (300003 bytes, hash "));
+
+    (0..11).for_each(|n| record(&context, &format!("t {n}"), Read, ok("")));
+    assert!(context.snapshot().unwrap().len() < 30_000);
+}
+
+#[test]
+fn a_long_subject_that_was_saved_whole_opens_whole_and_goes_on() {
+    let args = format!("\"{}\"", "x".repeat(10_000));
+    let search = |context: &Context| record(context, &format!("t {args}"), Read, ok(""));
+    let context = Context::default();
+    (0..3).for_each(|_| search(&context));
+    let mut saved: serde_json::Value = serde_json::from_str(&context.snapshot().unwrap()).unwrap();
+    saved["patterns"][0]["subject"] = args.as_str().into();
+
+    let restored = Context::restore(saved.to_string()).unwrap();
+    assert_eq!(restored.patterns()[0].subject, args);
+    search(&restored);
+    assert_eq!(restored.patterns().iter().map(|pattern| pattern.count).collect::<Vec<_>>(), [4]);
+}

@@ -49,6 +49,7 @@ pub const Pattern = struct {
     /// In call order for a refinement; otherwise distinct and sorted.
     tools: []const []const u8,
     /// The canonical arguments of a redundant search, or the finding of a diagnosis; otherwise empty.
+    /// Past 4,096 bytes it is cut, and ends in the length and a hash of the whole.
     subject: []const u8,
 };
 
