@@ -358,6 +358,10 @@ typedef struct sig_declaration {
     // JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
     const sig_str *ignored_arguments;
     size_t ignored_argument_count;
+    // Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
+    // They cannot be called, and allow nothing.
+    const sig_str *aliases;
+    size_t alias_count;
 } sig_declaration;
 
 // A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -445,7 +449,7 @@ typedef struct sig_filter {
     // Name patterns, in which `*` matches any run of characters, case-sensitively. None allows everything.
     const sig_str *allow;
     size_t allow_count;
-    // Name patterns that are never allowed.
+    // Name patterns that are never allowed. They are also matched against a tool's aliases.
     const sig_str *deny;
     size_t deny_count;
     // The declared effects that are permitted. None permits all.

@@ -18,6 +18,9 @@ type Declaration struct {
 	Freeform bool
 	// IgnoredArguments are JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
 	IgnoredArguments []string
+	// Aliases are other names that it is known by, such as its MCP server's. A filter that denies one of them denies
+	// the tool. They cannot be called, and allow nothing.
+	Aliases []string
 }
 
 func (d Declaration) native(f *frame) C.sig_declaration {
@@ -32,6 +35,7 @@ func (d Declaration) native(f *frame) C.sig_declaration {
 		freeform:    C.bool(d.Freeform),
 	}
 	out.ignored_arguments, out.ignored_argument_count = array(f, d.IgnoredArguments, str)
+	out.aliases, out.alias_count = array(f, d.Aliases, str)
 	return out
 }
 
@@ -45,6 +49,7 @@ func goDeclaration(d C.sig_declaration) Declaration {
 		Idempotent:       bool(d.idempotent),
 		Freeform:         bool(d.freeform),
 		IgnoredArguments: goSlice(d.ignored_arguments, d.ignored_argument_count, goString),
+		Aliases:          goSlice(d.aliases, d.alias_count, goString),
 	}
 }
 

@@ -63,6 +63,13 @@ func TestMCPToolsLoadPageByPage(t *testing.T) {
 	equal(t, []any{loaded.Name[:3], loaded.Effect, loaded.Access}, []any{"fs_", sig.EffectRead, sig.AccessOpen})
 	equal(t, must(tools.OriginalName(loaded.Name)), "file.read")
 	fails(t, errorOf(tools.OriginalName("file.read")), sig.ErrNotFound)
+
+	h := newHost(t)
+	check(h.registry.Register(loaded, nil))
+	equal(t, must(h.view().Get(loaded.Name)).Aliases, []string{"file.read", "fs_file.read"})
+	denying := must(h.registry.View(sig.Filter{Deny: []string{heap("*.read")}}))
+	defer denying.Close()
+	equal(t, must(denying.Tools()), nil)
 }
 
 func TestAnMCPResultParses(t *testing.T) {

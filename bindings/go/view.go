@@ -14,7 +14,7 @@ type Filter struct {
 	IsAdmin bool
 	// Allow holds name patterns, in which * matches any run of characters. None allows everything.
 	Allow []string
-	// Deny holds name patterns that are never allowed.
+	// Deny holds name patterns that are never allowed. They are also matched against a tool's Aliases.
 	Deny []string
 	// Effects are the declared effects that are permitted. None permits all.
 	Effects []Effect

@@ -9,7 +9,7 @@ use super::convert::{Flag, Frozen, Growable, give, give_optional, read_or_defaul
 use super::error::{sig_error, sig_status};
 use super::owned::{sig_list, sig_text};
 use super::result::{ResultLayout, sig_result};
-use super::tool::{sig_access, sig_declaration};
+use super::tool::{DeclarationLists, sig_access, sig_declaration};
 use crate::sync::lock;
 use crate::{Declaration, Error, ErrorKind, McpOptions, McpTools, ToolResult};
 
@@ -68,6 +68,8 @@ pub extern "C" fn sig_mcp_tools_add_page(
     })
 }
 
+type ListedDeclaration = (Frozen<Option<DeclarationLists>>, Declaration);
+
 /// The declarations of the tools loaded so far. Read the list with sig_list_declaration.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_mcp_tools_declarations(
@@ -76,7 +78,9 @@ pub extern "C" fn sig_mcp_tools_declarations(
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
     boundary(error, || {
-        give(required(out, "out")?, sig_list::new(lock(&required(tools, "tools")?.0).declarations().to_vec()));
+        let (out, tools) = (required(out, "out")?, lock(&required(tools, "tools")?.0));
+        let listed = tools.declarations().iter().map(|tool| (Frozen(DeclarationLists::of(tool)), tool.clone()));
+        give(out, sig_list::new::<ListedDeclaration>(listed.collect()));
         Ok(())
     })
 }
@@ -88,8 +92,7 @@ pub unsafe extern "C" fn sig_list_declaration(
     out: *mut sig_declaration,
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
-    // MCP has no ignored arguments.
-    let show = |declaration: &Declaration| sig_declaration::of(declaration, &[]);
+    let show = |(Frozen(lists), declaration): &ListedDeclaration| sig_declaration::of(declaration, lists.as_ref());
     // SAFETY: the header's contract covers the pointer.
     boundary(error, || unsafe { sig_list::show(list, index, "declarations", out, show) })
 }

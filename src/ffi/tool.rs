@@ -51,6 +51,10 @@ pub struct sig_declaration {
     /// JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
     pub ignored_arguments: *const sig_str,
     pub ignored_argument_count: usize,
+    /// Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
+    /// They cannot be called, and allow nothing.
+    pub aliases: *const sig_str,
+    pub alias_count: usize,
 }
 
 /// A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -138,9 +142,27 @@ unsafe impl Growable for sig_source {}
 // SAFETY: as above.
 unsafe impl Growable for sig_handler {}
 
+/// A declaration's lists of strings, in C's layout.
+pub(super) struct DeclarationLists {
+    ignored_arguments: Vec<sig_str>,
+    aliases: Vec<sig_str>,
+    /// What the lists point at.
+    _strings: [Vec<String>; 2],
+}
+
+impl DeclarationLists {
+    /// `None` for the usual declaration, whose lists are empty.
+    pub(super) fn of(declaration: &Declaration) -> Option<Self> {
+        let strings = [declaration.ignored_arguments.clone(), declaration.aliases.clone()];
+        let [ignored_arguments, aliases] = strings.each_ref().map(|list| list.iter().map(sig_str::of).collect());
+        let has_any = strings.iter().any(|list| !list.is_empty());
+        has_any.then_some(Self { ignored_arguments, aliases, _strings: strings })
+    }
+}
+
 impl sig_declaration {
-    /// `declaration`, with its ignored arguments in C's layout.
-    pub(super) fn of(declaration: &Declaration, ignored: &[sig_str]) -> Self {
+    pub(super) fn of(declaration: &Declaration, lists: Option<&DeclarationLists>) -> Self {
+        let (ignored, aliases) = lists.map(|it| (&it.ignored_arguments[..], &it.aliases[..])).unwrap_or_default();
         Self {
             name: sig_str::of(&declaration.name),
             description: sig_str::of(&declaration.description),
@@ -151,6 +173,8 @@ impl sig_declaration {
             freeform: declaration.freeform.into(),
             ignored_arguments: first_or_null(ignored),
             ignored_argument_count: ignored.len(),
+            aliases: first_or_null(aliases),
+            alias_count: aliases.len(),
             ..Self::sized()
         }
     }
@@ -175,6 +199,8 @@ impl sig_declaration {
             ignored_arguments: unsafe {
                 strings(self.ignored_arguments, self.ignored_argument_count, "ignored_arguments")
             }?,
+            // SAFETY: as above.
+            aliases: unsafe { strings(self.aliases, self.alias_count, "aliases") }?,
         })
     }
 }
@@ -190,8 +216,8 @@ pub(super) struct Foreign {
     vtable: Vtable,
     pub(super) handler: sig_handler,
     _source_name: String,
-    /// The ignored arguments of each tool that has any, and the same in C's layout.
-    ignored: HashMap<String, (Vec<String>, Vec<sig_str>)>,
+    /// The lists of each tool that has any.
+    lists: HashMap<String, DeclarationLists>,
     /// Set once the registration has succeeded; until then the user pointer stays with its caller.
     user: Option<Arc<OwnedUser>>,
 }
@@ -218,13 +244,10 @@ unsafe impl Sync for Foreign {}
 
 impl Foreign {
     pub(super) fn new(vtable: Vtable, user: *mut c_void, source_name: String, declarations: &[Declaration]) -> Self {
-        let ignored = declarations.iter().filter(|tool| !tool.ignored_arguments.is_empty()).map(|tool| {
-            let pointers = tool.ignored_arguments.clone();
-            let layout = pointers.iter().map(sig_str::of).collect();
-            (tool.name.clone(), (pointers, layout))
-        });
+        let lists =
+            declarations.iter().filter_map(|tool| DeclarationLists::of(tool).map(|lists| (tool.name.clone(), lists)));
         let handler = sig_handler { source: sig_str::of(&source_name), user, ..sig_handler::sized() };
-        Self { vtable, handler, _source_name: source_name, ignored: ignored.collect(), user: None }
+        Self { vtable, handler, _source_name: source_name, lists: lists.collect(), user: None }
     }
 
     /// Takes on the user pointer. If the source that this one replaces has the same, the two share it.
@@ -242,8 +265,8 @@ impl Foreign {
         (runner(handler) as &dyn Any).downcast_ref().expect("a registry made in C holds only handlers made in C")
     }
 
-    pub(super) fn ignored_arguments(&self, tool: &str) -> &[sig_str] {
-        self.ignored.get(tool).map_or(&[], |(_, layout)| layout)
+    pub(super) fn lists(&self, tool: &str) -> Option<&DeclarationLists> {
+        self.lists.get(tool)
     }
 }
 

@@ -42,7 +42,7 @@ pub struct sig_filter {
     /// Name patterns, in which `*` matches any run of characters, case-sensitively. None allows everything.
     pub allow: *const sig_str,
     pub allow_count: usize,
-    /// Name patterns that are never allowed.
+    /// Name patterns that are never allowed. They are also matched against a tool's aliases.
     pub deny: *const sig_str,
     pub deny_count: usize,
     /// The declared effects that are permitted. None permits all.
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn sig_view_declaration(
         // SAFETY: the header's contract covers both pointers.
         let (view, out) = unsafe { (required(sig_view::borrow(view), "view")?, Out::new(out)?) };
         let tool = item(view.tools(), index, "tools")?;
-        out.set(sig_declaration::of(tool.declaration(), Foreign::behind(&tool.handler).ignored_arguments(tool.name())));
+        out.set(sig_declaration::of(tool.declaration(), Foreign::behind(&tool.handler).lists(tool.name())));
         Ok(())
     })
 }

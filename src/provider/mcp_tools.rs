@@ -107,13 +107,15 @@ impl McpTools {
             // A server that does not say may well only read, and the guard is strict with repeats of external calls.
             (None, _) => Effect::Unknown,
         };
-        let name = if prefix.is_empty() { name.to_owned() } else { portable_name(prefix, name) };
+        let declared = if prefix.is_empty() { name.to_owned() } else { portable_name(prefix, name) };
+        let aliases = [name.to_owned(), format!("{prefix}{name}")].into_iter().filter(|alias| *alias != declared);
         let schema = tool.either("inputSchema", "input_schema").map_or("", Json::raw);
         Declaration {
             effect,
             idempotent: hint("idempotentHint", "idempotent_hint") == Some(true),
             access: access.unwrap_or(if effect == Effect::Read { Access::Read } else { Access::Write }),
-            ..Declaration::new(name, tool.text("description"), schema)
+            aliases: aliases.collect(),
+            ..Declaration::new(declared, tool.text("description"), schema)
         }
     }
 }

@@ -40,6 +40,9 @@ pub struct Declaration {
     pub freeform: bool,
     /// JSON pointers, such as `/reason`, that the guard leaves out when it compares calls.
     pub ignored_arguments: Vec<String>,
+    /// Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
+    /// They cannot be called, and allow nothing.
+    pub aliases: Vec<String>,
 }
 
 impl Declaration {

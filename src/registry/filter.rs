@@ -26,7 +26,7 @@ pub struct Filter {
     pub binding: Option<u32>,
     /// Name patterns, in which `*` matches any run of characters. Empty allows everything.
     pub allow: Vec<String>,
-    /// Name patterns that are never allowed.
+    /// Name patterns that are never allowed. They are also matched against a tool's aliases.
     pub deny: Vec<String>,
     /// The declared effects that are permitted. Empty permits all.
     pub effects: Vec<Effect>,
@@ -78,7 +78,7 @@ impl Filter {
         self.grants(tool.access)
             && (self.effects.is_empty() || self.effects.contains(&tool.effect))
             && (self.allow.is_empty() || glob::matches_any(&self.allow, &tool.name))
-            && !glob::matches_any(&self.deny, &tool.name)
+            && ![&tool.name].into_iter().chain(&tool.aliases).any(|name| glob::matches_any(&self.deny, name))
     }
 
     fn grants(&self, access: Access) -> bool {

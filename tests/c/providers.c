@@ -100,7 +100,21 @@ static void an_mcp_servers_tools_load_page_by_page(void) {
     CHECK_STR(look.name, "fs_look");
     CHECK(look.effect == LIBSIG_EFFECT_READ && look.access == LIBSIG_ACCESS_READ && edit.access == LIBSIG_ACCESS_WRITE);
     CHECK_STR(edit.schema, JSON({ "type": "object" }));
+
+    sig_registry *registry;
+    sig_view *view;
+    sig_str denied = S("edit");
+    OK(sig_registry_new(NULL, &registry, NULL));
+    OK(sig_registry_register(registry, NEW(sig_tool, .declaration = &look), NULL));
+    OK(sig_registry_register(registry, NEW(sig_tool, .declaration = &edit), NULL));
     sig_list_free(list);
+    OK(sig_registry_view(
+        registry, NEW(sig_filter, .mode = LIBSIG_MODE_FULL, .deny = &denied, .deny_count = 1), &view, NULL));
+    sig_registry_free(registry);
+    OK(sig_view_declaration(view, 0, &look, NULL));
+    CHECK(sig_view_count(view) == 1 && look.alias_count == 1);
+    CHECK_STR(look.aliases[0], "look");
+    sig_view_free(view);
 }
 
 static void an_mcp_result_is_read_with_its_parts(void) {

@@ -103,7 +103,8 @@ static const sig_result *result(void) {
 #define DECLARATION                                                                                   \
     IN(sig_declaration, .name = TEXT("new"), .description = TEXT("d"), .schema = TEXT("{}"),          \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .access = CONSTANT(LIBSIG_ACCESS_READ),               \
-        .ignored_arguments = ONE(sig_str, TEXT("/reason")), .ignored_argument_count = 1)
+        .ignored_arguments = ONE(sig_str, TEXT("/reason")), .ignored_argument_count = 1,              \
+        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1)
 #define SOURCE(source_name)                                                                           \
     IN(sig_source, .name = TEXT(source_name), .declarations = DECLARATION, .declaration_count = 1,    \
         .vtable = OPTIONAL(sig_source_vtable, .invoke_batch = ECHO_SOURCE.invoke_batch))

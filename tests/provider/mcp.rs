@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use sig::{
-    Access, Call, Context, Declaration, Effect, ErrorKind, Format, McpOptions, McpTools, Part, RenderOptions, Status,
-    ToolResult, parse_mcp_result,
+    Access, Call, Context, Declaration, Effect, ErrorKind, Filter, Format, HostRun, McpOptions, McpTools, Part,
+    Registry, RenderOptions, Status, ToolResult, parse_mcp_result,
 };
 
 use super::support::{FORMATS, answer, results_in, view_of};
@@ -93,6 +93,22 @@ fn prefixed_names_are_portable_stable_and_map_back() {
 
     let error = all.add_page(page(&["a_b_a62fe315"])).unwrap_err();
     assert!(error.message().contains("would get the same name"), "{error}");
+}
+
+#[test]
+fn a_denial_holds_for_the_original_name_which_allows_nothing() {
+    let mut loaded = tools("gh_", false, Some(Access::Open)).unwrap();
+    loaded.add_page(page(&["repo.delete", "search"])).unwrap();
+    let registry = Registry::new();
+    registry.register_source("gh", loaded.declarations().to_vec(), HostRun).unwrap();
+    let admitted = |filter: Filter| -> Vec<_> {
+        registry.view(&filter).tools().iter().map(|tool| loaded.original_name(tool.name()).unwrap()).collect()
+    };
+    for pattern in ["*delete", "gh_repo.delete", "repo.delete", "repo.*"] {
+        assert_eq!(admitted(Filter::default().deny(pattern)), ["search"], "{pattern}");
+        assert!(admitted(Filter::default().allow(pattern)).is_empty(), "{pattern}");
+    }
+    assert_eq!(admitted(Filter::default().deny("search")), ["repo.delete"]);
 }
 
 #[test]

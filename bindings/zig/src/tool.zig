@@ -30,6 +30,9 @@ pub const Declaration = struct {
     freeform: bool = false,
     /// JSON pointers, such as "/reason", that the guard leaves out when it compares calls.
     ignored_arguments: []const []const u8 = &.{},
+    /// Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
+    /// They cannot be called, and allow nothing.
+    aliases: []const []const u8 = &.{},
 };
 
 /// Who serves a tool.
@@ -52,6 +55,8 @@ pub fn encode(arena: Allocator, declaration: Declaration) Allocator.Error!c.sig_
         .freeform = declaration.freeform,
         .ignored_arguments = try abi.strs(arena, declaration.ignored_arguments),
         .ignored_argument_count = declaration.ignored_arguments.len,
+        .aliases = try abi.strs(arena, declaration.aliases),
+        .alias_count = declaration.aliases.len,
     };
 }
 
@@ -65,6 +70,7 @@ pub fn decode(arena: Allocator, declaration: c.sig_declaration) Allocator.Error!
         .idempotent = declaration.idempotent,
         .freeform = declaration.freeform,
         .ignored_arguments = try abi.slices(arena, declaration.ignored_arguments, declaration.ignored_argument_count),
+        .aliases = try abi.slices(arena, declaration.aliases, declaration.alias_count),
     };
 }
 

@@ -28,7 +28,7 @@ pub const Filter = struct {
     is_admin: bool = false,
     /// Name patterns, in which `*` matches any run of characters, case-sensitively. None allows everything.
     allow: []const []const u8 = &.{},
-    /// Name patterns that are never allowed.
+    /// Name patterns that are never allowed. They are also matched against a tool's aliases.
     deny: []const []const u8 = &.{},
     /// The declared effects that are permitted. None permits all.
     effects: []const Effect = &.{},

@@ -131,6 +131,10 @@ test "an MCP server's tools load page by page, and serve as a source" {
     const host: support.Host = try .init(.{});
     defer host.deinit();
     try host.registry.registerSource("fs", declarations.items, &client, null);
+    try testing.expectEqualDeep(&[_][]const u8{ "files.read", "fs_files.read" }, read.aliases);
+    const denying = try host.registry.view(.{ .mode = .full, .deny = &.{"*.read"} }, null);
+    defer denying.deinit();
+    try testing.expectEqual(1, denying.count());
     const round = try host.dispatch(&.{.{ .tool = read.name }}, .{});
     defer round.deinit();
     try support.expectStatuses(&.{.@"error"}, round);
