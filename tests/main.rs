@@ -6,6 +6,7 @@
 mod cli;
 mod core;
 mod guard;
+mod heap;
 mod provider;
 mod schema;
 mod signature;

@@ -1,5 +1,7 @@
 //! Which tools an agent may see and call.
 
+use std::hash::Hash;
+
 use super::{Access, Declaration};
 use crate::{Effect, glob};
 
@@ -72,6 +74,12 @@ impl Filter {
     #[must_use]
     pub fn admin(self) -> Self {
         Self { is_admin: true, ..self }
+    }
+
+    /// All that decides which tools are admitted.
+    pub(super) fn criteria(&self) -> impl Eq + Hash + '_ {
+        let Self { agent_id: _, binding: _, allow, deny, effects, mode, is_admin } = self;
+        (allow, deny, effects, mode, is_admin)
     }
 
     pub(super) fn admits(&self, tool: &Declaration) -> bool {

@@ -1,5 +1,6 @@
 //! The registry of tools and sources, and the views that agents get of it.
 
+mod cache;
 mod declaration;
 mod entry;
 mod filter;
@@ -11,7 +12,6 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use hashbrown::{HashMap, HashSet};
-use lru::LruCache;
 
 pub(crate) use declaration::check_ignored_arguments;
 pub use declaration::{Access, Declaration};
@@ -22,8 +22,10 @@ pub use view::View;
 
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Result};
+use cache::ViewCache;
 use entry::Checked;
 use schema::Validator;
+use view::Tools;
 
 /// How a [`Registry`] behaves.
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ struct State {
     sources: HashMap<String, Members>,
     /// The view of all tools, sorted once and then filtered for every other view.
     everything: Option<View>,
-    cache: LruCache<Filter, View>,
+    cache: ViewCache,
 }
 
 /// A source's tools. It holds the handler itself, because a source may have no tools.
@@ -93,9 +95,7 @@ impl Registry {
     }
 
     fn empty(options: &RegistryOptions) -> Self {
-        // Sized afterwards, so that a large bound reserves no memory.
-        let mut cache = LruCache::unbounded();
-        cache.resize(options.view_cache_size);
+        let cache = ViewCache::new(options.view_cache_size);
         let state = State { tools: HashMap::new(), sources: HashMap::new(), everything: None, cache };
         Self { validate_arguments: options.validate_arguments, state: Mutex::new(state) }
     }
@@ -121,9 +121,9 @@ impl Registry {
                 Err(error) => return Err((error, handler)),
             };
             let replaced = source.and_then(|name| state.remove_source(name));
-            let implementation = erase(handler, replaced.as_ref().map(|members| &*members.handler));
+            let implementation = erase(handler, replaced.as_ref().map(|(members, _)| &*members.handler));
             let handler = Arc::new(Handler { source: source.map(str::to_owned), implementation });
-            let entries = checked.into_iter().map(|checked| Entry { checked, handler: handler.clone() });
+            let entries = checked.iter().map(|checked| Entry { checked: checked.clone(), handler: handler.clone() });
             state.tools.extend(names.iter().cloned().zip(entries));
             if let Some(source) = source {
                 state.sources.insert(source.to_owned(), Members { names, handler });
@@ -163,17 +163,13 @@ impl Registry {
     /// Applies a change and empties the cache.
     ///
     /// `change` returns whatever it removed. That is dropped after the lock, because dropping a handler runs the host's
-    /// code, which may call back in.
+    /// code, which may call back in, and because freeing many tools would keep other threads waiting.
     fn change<Removed, E>(&self, change: impl FnOnce(&mut State) -> Result<Removed, E>) -> Result<(), E> {
         let mut state = lock(&self.state);
         let removed = change(&mut state)?;
-        state.everything = None;
-        // Clearing costs the cache's capacity even when it is empty, and registering comes in bursts.
-        if !state.cache.is_empty() {
-            state.cache.clear();
-        }
+        let views = (state.everything.take(), state.cache.remove_all());
         drop(state);
-        drop(removed);
+        drop((views, removed));
         Ok(())
     }
 
@@ -194,18 +190,22 @@ impl Registry {
 
     /// A view of every tool, whatever its access.
     pub fn all(&self) -> View {
-        lock(&self.state).everything().clone()
+        let State { tools, everything, .. } = &mut *lock(&self.state);
+        everything.get_or_insert_with(|| view_of_all(tools)).clone()
     }
 
     /// The view that `filter` admits. Equal filters get the same view until the registry changes.
     pub fn view(&self, filter: &Filter) -> View {
         let mut state = lock(&self.state);
         if let Some(view) = state.cache.get(filter) {
-            return view.clone();
+            return view;
         }
-        let admitted = state.everything().tools().iter().filter(|tool| filter.admits(tool.declaration()));
-        let view = View::new(admitted.cloned().collect());
-        state.cache.put(filter.clone(), view.clone());
+        let State { tools, everything, cache, .. } = &mut *state;
+        let all = everything.get_or_insert_with(|| view_of_all(tools)).tools();
+        let select = || Tools::new(all.iter().filter(|tool| filter.admits(tool.declaration())).cloned().collect());
+        let (view, evicted) = cache.insert(filter, select);
+        drop(state);
+        drop(evicted);
         view
     }
 
@@ -216,17 +216,14 @@ impl Registry {
 
     /// Forgets every cached view.
     pub fn clear_views(&self) {
-        lock(&self.state).cache.clear();
+        let removed = lock(&self.state).cache.remove_all();
+        drop(removed);
     }
 
     /// Forgets the cached views of one agent.
     pub fn clear_agent_views(&self, agent_id: &str) {
-        let cache = &mut lock(&self.state).cache;
-        let filters = cache.iter().map(|(filter, _)| filter);
-        let stale: Vec<Filter> = filters.filter(|filter| filter.agent_id == agent_id).cloned().collect();
-        for filter in &stale {
-            cache.pop(filter);
-        }
+        let removed = lock(&self.state).cache.remove_agent(agent_id);
+        drop(removed);
     }
 }
 
@@ -261,21 +258,17 @@ impl State {
         Ok(source)
     }
 
-    fn remove_source(&mut self, name: &str) -> Option<Members> {
+    fn remove_source(&mut self, name: &str) -> Option<(Members, Vec<Entry>)> {
         let members = self.sources.remove(name)?;
-        for name in &members.names {
-            self.tools.remove(name);
-        }
-        Some(members)
+        let entries = members.names.iter().filter_map(|name| self.tools.remove(name)).collect();
+        Some((members, entries))
     }
+}
 
-    fn everything(&mut self) -> &View {
-        self.everything.get_or_insert_with(|| {
-            let mut tools: Vec<Entry> = self.tools.values().cloned().collect();
-            tools.sort_unstable_by(|a, b| a.name().cmp(b.name()));
-            View::new(tools)
-        })
-    }
+fn view_of_all(tools: &HashMap<String, Entry>) -> View {
+    let mut tools: Vec<Entry> = tools.values().cloned().collect();
+    tools.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+    View::new(Tools::new(tools))
 }
 
 fn no_such_source(name: &str) -> Error {

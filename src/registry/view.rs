@@ -11,34 +11,46 @@ use super::Entry;
 /// A view never changes and keeps its tools alive, whatever happens to the registry. Clones are cheap, and two views
 /// are equal when they are the same view.
 #[derive(Clone, Debug)]
-pub struct View(pub(crate) Arc<Tools>);
+pub struct View(pub(crate) Arc<Identity>);
+
+/// Its address tells one view from another that shares its tools.
+#[derive(Debug)]
+pub(crate) struct Identity {
+    tools: Arc<Tools>,
+}
 
 #[derive(Debug)]
-pub(crate) struct Tools {
+pub(super) struct Tools {
     sorted: Vec<Entry>,
     /// It has its own copies of the names, so that a lookup follows one pointer and not three.
     positions: HashMap<Arc<str>, usize>,
 }
 
-impl View {
-    pub(super) fn new(sorted: Vec<Entry>) -> Self {
+impl Tools {
+    pub(super) fn new(sorted: Vec<Entry>) -> Arc<Self> {
         let positions = sorted.iter().enumerate().map(|(position, entry)| (entry.name().into(), position)).collect();
-        Self(Arc::new(Tools { sorted, positions }))
+        Arc::new(Self { sorted, positions })
+    }
+}
+
+impl View {
+    pub(super) fn new(tools: Arc<Tools>) -> Self {
+        Self(Arc::new(Identity { tools }))
     }
 
     /// The tools, sorted by name: an unstable order would defeat providers' prompt caches.
     pub fn tools(&self) -> &[Entry] {
-        &self.0.sorted
+        &self.0.tools.sorted
     }
 
     /// The tool with this name.
     pub fn get(&self, name: &str) -> Option<&Entry> {
-        self.find(name).map(|(_, position)| &self.0.sorted[position])
+        self.find(name).map(|(_, position)| &self.0.tools.sorted[position])
     }
 
     /// The tool's name, to share, and its position.
     pub(crate) fn find(&self, name: &str) -> Option<(&Arc<str>, usize)> {
-        self.0.positions.get_key_value(name).map(|(name, &position)| (name, position))
+        self.0.tools.positions.get_key_value(name).map(|(name, &position)| (name, position))
     }
 }
 

@@ -1,6 +1,7 @@
 use sig::{Access, Effect, Filter, HostRun, Mode, Registry, RegistryOptions};
 
 use super::support::*;
+use crate::heap::LIVE_BYTES;
 
 fn registry_of(names: &[&str]) -> Registry {
     let registry = Registry::new();
@@ -111,4 +112,43 @@ fn the_cache_drops_the_least_recently_used_view() {
         assert_eq!(view(0), views[0]);
         assert_ne!(view(1), views[1]);
     }
+}
+
+/// A registry of many tools, and a filter that allows each by its name.
+fn many_tools(count: usize) -> (Registry, Filter) {
+    let mut filter = Filter::default();
+    filter.allow = (0..count).map(|n| format!("tool_{n}")).collect();
+    (registry_of(&filter.allow.iter().map(String::as_str).collect::<Vec<_>>()), filter)
+}
+
+#[test]
+fn agents_with_equal_filters_share_their_tools_until_the_last_is_forgotten() {
+    let (registry, filter) = many_tools(1000);
+    let ask = |agent, binding| registry.view(&filter.clone().for_agent(agent, Some(binding))).tools().len();
+    registry.all();
+    let empty = LIVE_BYTES.get();
+    ask("first", 0);
+    let one_view = LIVE_BYTES.get() - empty;
+    assert!((0..100).all(|binding| ask("others", binding) == 1000));
+    assert!(LIVE_BYTES.get() - empty < 2 * one_view);
+
+    registry.clear_agent_views("others");
+    assert_eq!(ask("first", 1), 1000);
+    assert!(LIVE_BYTES.get() - empty < one_view * 3 / 2);
+    registry.clear_agent_views("first");
+    assert!(LIVE_BYTES.get() - empty < one_view / 4);
+}
+
+#[test]
+fn an_evicted_view_takes_its_tools_with_it() {
+    let mut small = RegistryOptions::default();
+    small.view_cache_size = 2.try_into().unwrap();
+    let registry = Registry::with_options(&small).unwrap();
+    registry.register(tool("t"), HostRun).unwrap();
+    let live_after = |filters: std::ops::Range<u32>| {
+        filters.for_each(|n| drop(registry.view(&Filter::default().deny(n.to_string()))));
+        LIVE_BYTES.get()
+    };
+    let warm = live_after(0..100);
+    assert!(live_after(100..1000) - warm < 1000);
 }
