@@ -6,14 +6,15 @@ use regex_automata::util::syntax;
 use super::rules::{ActsAt, Setting};
 use super::threshold::RunOptions;
 use super::{Attempt, Digest, GuardOptions, Returned, Rule, Threshold, Thresholds};
-use crate::{Error, Result, Status, ToolResult, glob};
+use crate::glob::Patterns;
+use crate::{Error, Result, Status, ToolResult};
 
 /// What the guard needs of its options. It never changes, so it is used without a lock.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
     acts_at: [ActsAt; Rule::ALL.len()],
     pub(super) warn_only: bool,
-    exempt: Vec<String>,
+    exempt: Patterns,
     masks: Option<Regex>,
 }
 
@@ -26,7 +27,7 @@ impl Policy {
         Ok(Self {
             acts_at,
             warn_only: options.warn_only,
-            exempt: options.exempt.clone(),
+            exempt: Patterns::new(&options.exempt),
             masks: compile(&options.masks)?,
         })
     }
@@ -40,7 +41,7 @@ impl Policy {
     }
 
     pub(super) fn exempts(&self, tool: &str) -> bool {
-        glob::matches_any(&self.exempt, tool)
+        self.exempt.matches(tool)
     }
 
     /// A result is no evidence if its tool is exempt, if the call was cancelled, or if its outcome is unknown.

@@ -2,8 +2,9 @@
 
 use std::hash::Hash;
 
-use super::{Access, Declaration};
-use crate::{Effect, glob};
+use super::{Access, Entry};
+use crate::Effect;
+use crate::glob::Patterns;
 
 /// How much [`Access`] a view grants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -82,11 +83,18 @@ impl Filter {
         (allow, deny, effects, mode, is_admin)
     }
 
-    pub(super) fn admits(&self, tool: &Declaration) -> bool {
-        self.grants(tool.access)
-            && (self.effects.is_empty() || self.effects.contains(&tool.effect))
-            && (self.allow.is_empty() || glob::matches_any(&self.allow, &tool.name))
-            && ![&tool.name].into_iter().chain(&tool.aliases).any(|name| glob::matches_any(&self.deny, name))
+    /// Those of `tools` that it admits.
+    pub(super) fn select(&self, tools: &[Entry]) -> Vec<Entry> {
+        let (allowed, denied) = (Patterns::new(&self.allow), Patterns::new(&self.deny));
+        let admits = |entry: &&Entry| {
+            let tool = entry.declaration();
+            self.grants(tool.access)
+                && (self.effects.is_empty() || self.effects.contains(&tool.effect))
+                && (self.allow.is_empty() || allowed.matches(&tool.name))
+                && !denied.matches(&tool.name)
+                && !tool.aliases.iter().any(|alias| denied.matches(alias))
+        };
+        tools.iter().filter(admits).cloned().collect()
     }
 
     fn grants(&self, access: Access) -> bool {

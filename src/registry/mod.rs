@@ -202,8 +202,7 @@ impl Registry {
         }
         let State { tools, everything, cache, .. } = &mut *state;
         let all = everything.get_or_insert_with(|| view_of_all(tools)).tools();
-        let select = || Tools::new(all.iter().filter(|tool| filter.admits(tool.declaration())).cloned().collect());
-        let (view, evicted) = cache.insert(filter, select);
+        let (view, evicted) = cache.insert(filter, || Tools::new(filter.select(all)));
         drop(state);
         drop(evicted);
         view

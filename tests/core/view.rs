@@ -152,3 +152,12 @@ fn an_evicted_view_takes_its_tools_with_it() {
     let warm = live_after(0..100);
     assert!(live_after(100..1000) - warm < 1000);
 }
+
+#[test]
+fn long_lists_of_exact_names_mix_with_patterns() {
+    // Comparing each name with each tool would take billions of steps.
+    let (registry, mut filter) = many_tools(50_000);
+    filter.deny = filter.allow[3..].to_vec();
+    registry.register(tool("other"), HostRun).unwrap();
+    assert_eq!(names(&registry.view(&filter.allow("o*").deny("*_1"))), ["other", "tool_0", "tool_2"]);
+}
