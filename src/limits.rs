@@ -30,6 +30,10 @@ pub const MAX_SCHEMA_PATTERNS: usize = 128;
 pub const MAX_VALIDATED_VALUES: usize = 200_000;
 /// Steps in one pass of validation. A step is about one look at one value.
 pub const MAX_VALIDATION_STEPS: usize = 20_000_000;
+/// Masks in the guard's options.
+pub const MAX_MASKS: usize = 6000;
+/// Bytes of all those masks together.
+pub const MAX_MASK_BYTES: usize = MIB;
 /// Bytes of a snapshot.
 pub const MAX_SNAPSHOT_BYTES: usize = 256 * MIB;
 
@@ -47,4 +51,10 @@ fn exceeded(size: usize, limit: usize, what: &str) -> Error {
 
 pub(crate) fn check_round_calls(count: usize) -> Result<()> {
     check(count, MAX_ROUND_CALLS, "calls in a round")
+}
+
+/// Takes the masks' lengths, so that C's are checked before they are read.
+pub(crate) fn check_masks(lengths: impl ExactSizeIterator<Item = usize>) -> Result<()> {
+    check(lengths.len(), MAX_MASKS, "masks")?;
+    check(lengths.fold(0, usize::saturating_add), MAX_MASK_BYTES, "bytes of masks")
 }

@@ -7,7 +7,7 @@ use super::boundary::boundary;
 use super::convert::{Flag, Growable, array, give, required, strings};
 use super::error::{sig_error, sig_status};
 use super::owned::sig_list;
-use crate::{GuardOptions, Result, Rule, Ruling, Threshold, Thresholds, Verdict};
+use crate::{GuardOptions, Result, Rule, Ruling, Threshold, Thresholds, Verdict, limits};
 
 /// The guard's ladder. It counts rounds that showed the model nothing new; docs/guard.md has its rules.
 #[repr(transparent)]
@@ -101,6 +101,7 @@ impl sig_guard_options {
     pub(super) unsafe fn to_rust(self) -> Result<GuardOptions> {
         // SAFETY: C lends the arrays for the call.
         let (thresholds, exempt, masks) = unsafe {
+            limits::check_masks(array(self.masks, self.mask_count, "masks")?.iter().map(|mask| mask.len))?;
             (
                 array(self.thresholds, self.threshold_count, "thresholds")?,
                 strings(self.exempt, self.exempt_count, "exempt")?,

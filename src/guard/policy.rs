@@ -1,13 +1,15 @@
 //! The guard's options, checked and compiled.
 
 use regex_automata::meta::Regex;
+use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::syntax;
+use regex_syntax::hir::Hir;
 
 use super::rules::{ActsAt, Setting};
 use super::threshold::RunOptions;
 use super::{Attempt, Digest, GuardOptions, Returned, Rule, Threshold, Thresholds};
 use crate::glob::Patterns;
-use crate::{Error, Result, Status, ToolResult};
+use crate::{Error, Result, Status, ToolResult, limits};
 
 /// What the guard needs of its options. It never changes, so it is used without a lock.
 #[derive(Clone, Debug)]
@@ -94,16 +96,21 @@ fn resolve(given: Threshold, default: Option<u32>, least: u32, what: std::fmt::A
 }
 
 /// Masks match bytes, with ASCII classes: Unicode's tables would double the size of the library.
+///
+/// They become one alternation without groups. A search keeps a slot for each pattern and each group in every state, so
+/// its memory would otherwise grow with the square of their number.
 fn compile(masks: &[String]) -> Result<Option<Regex>> {
     if masks.is_empty() {
         return Ok(None);
     }
+    limits::check_masks(masks.iter().map(String::len))?;
     let syntax = syntax::Config::new().unicode(false).utf8(false).multi_line(true).crlf(true);
-    let built = Regex::builder().syntax(syntax).configure(Regex::config().utf8_empty(false)).build_many(masks);
-    built.map(Some).map_err(|error| match (error.pattern(), error.syntax_error()) {
-        (Some(index), Some(cause)) => {
-            Error::invalid(format!("mask {} is not a regular expression: {cause}", index.as_usize()))
-        }
-        _ => Error::invalid(format!("the masks are too large to compile: {error}")),
-    })
+    let parse = |(index, mask): (usize, &String)| {
+        syntax::parse_with(mask, &syntax)
+            .map_err(|cause| Error::invalid(format!("mask {index} is not a regular expression: {cause}")))
+    };
+    let any_mask = Hir::alternation(masks.iter().enumerate().map(parse).collect::<Result<_>>()?);
+    let config = Regex::config().utf8_empty(false).which_captures(WhichCaptures::Implicit);
+    let built = Regex::builder().configure(config).build_from_hir(&any_mask);
+    built.map(Some).map_err(|error| Error::invalid(format!("the masks are too large to compile: {error}")))
 }

@@ -53,6 +53,13 @@ static void declarations(void) {
     CHECK_EQ(user.deinits, 0);
 }
 
+static void masks(void) {
+    sig_guard *guard;
+    sig_str halves[] = {over(MIB / 2), over(MIB / 2)};
+    FAILS(LIMIT, sig_guard_new(NEW(sig_guard_options, .masks = untouchable, .mask_count = 6001), &guard, NULL));
+    FAILS(LIMIT, sig_guard_new(NEW(sig_guard_options, .masks = halves, .mask_count = 2), &guard, NULL));
+}
+
 static void messages_and_snapshots(void) {
     sig_list *list;
     sig_text *cursor;
@@ -72,5 +79,6 @@ int main(void) {
     arguments();
     calls_in_a_round();
     declarations();
+    masks();
     messages_and_snapshots();
 }

@@ -1,9 +1,15 @@
-//! Thresholds, the cap on rounds, exempt tools and warn-only mode.
+//! Thresholds, the cap on rounds, exempt tools, lists of masks and warn-only mode.
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 use sig::Threshold::{At, Default as Usual, Off};
-use sig::{GuardOptions, Rule, Verdict};
+use sig::limits::{MAX_MASK_BYTES, MAX_MASKS};
+use sig::{Context, Effect, ErrorKind, GuardOptions, Invocation, Rule, ToolResult, Verdict};
 
 use super::agent::*;
+use crate::heap::LIVE_BYTES;
 
 fn from_json(json: &str) -> GuardOptions {
     serde_json::from_str(json).unwrap()
@@ -84,5 +90,49 @@ fn every_rule_parses_from_its_name_and_is_documented() {
     for &rule in Rule::ALL {
         assert_eq!(rule.to_string().parse(), Ok(rule));
         assert!(include_str!("../../docs/guard.md").contains(&format!("| `{rule}` |")), "{rule}");
+    }
+}
+
+fn masking(masks: impl IntoIterator<Item = String>) -> sig::Result<Context> {
+    let mut options = GuardOptions::default();
+    options.masks.extend(masks);
+    context(options)
+}
+
+fn digest(context: &Context, text: impl AsRef<[u8]>) -> u64 {
+    context.record(&Invocation::new("t", "", ""), Effect::Read, &ToolResult::ok(text)).unwrap();
+    context.history().pop().unwrap().digest
+}
+
+#[test]
+fn the_most_masks_work_in_little_memory_and_more_are_refused() {
+    let masks = |count| (0..count).map(|n| format!(r"(job){n}=(\d+)"));
+    let before = LIVE_BYTES.get();
+    let context = masking(masks(MAX_MASKS)).unwrap();
+    assert_eq!(digest(&context, "job5999=1 done"), digest(&context, "job7=22 done"));
+    assert_ne!(digest(&context, "job6000=1 done"), digest(&context, "job7=22 done"));
+    assert!(LIVE_BYTES.get() - before < 32 << 20, "{}", LIVE_BYTES.get() - before);
+
+    assert_eq!(masking(masks(MAX_MASKS + 1)).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(masking(["a".repeat(MAX_MASK_BYTES), "b".into()]).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    /// Stored digests come from a search for separate patterns, in which the leftmost match wins, then the first mask.
+    #[test]
+    fn a_list_of_masks_matches_as_separate_patterns_do(
+        masks in prop::collection::vec(r"(\(\?i\))?(a|b|ab|A|\[ab\]|a\*|b\+\?|\(a\|ab\)|\(\?<n>b\)|\^|\$|\\b|\||\.){0,4}", 1..5),
+        text in "[abA \n]{0,12}",
+    ) {
+        let syntax = syntax::Config::new().unicode(false).utf8(false).multi_line(true).crlf(true);
+        let separate = Regex::builder().syntax(syntax).configure(Regex::config().utf8_empty(false)).build_many(&masks);
+        let context = masking(masks);
+        prop_assert_eq!(context.is_ok(), separate.is_ok());
+        if let (Ok(context), Ok(separate)) = (context, separate) {
+            let kept: String = separate.split(&text).map(|between| &text[between.range()]).collect();
+            prop_assert_eq!(digest(&context, &text), digest(&Context::default(), kept));
+        }
     }
 }
