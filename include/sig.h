@@ -199,7 +199,8 @@ typedef struct sig_result {
     bool from_cache;
     bool has_duration_us;
     // Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
-    // To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
+    // To change a result that came out, set one of the two and clear the other: it is an error if they disagree,
+    // unless `text_hash` tells which was edited.
     sig_str text;
     // The content. Coming out, there is always at least one part.
     const sig_part *parts;
@@ -210,6 +211,9 @@ typedef struct sig_result {
     sig_str state;
     // Optional: how long the call took, in microseconds. A round measures it when it is not given.
     uint64_t duration_us;
+    // Optional: a hash of the text as it was parsed, which sig_list_result sets. Leave it as it is: if you then edit
+    // either `text` or `parts`, it tells which, and the edit wins. An edited text replaces all text parts.
+    uint64_t text_hash;
 } sig_result;
 
 // ---- Invocations ----------------------------------------------------------------------------------------------------
@@ -1059,6 +1063,9 @@ sig_status sig_round_start(const sig_round *round, size_t index, sig_error **err
 // Gives a call its result. Calls complete in any order, from any thread, and once: a late result is
 // LIBSIG_ERROR_ANSWERED, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps
 // its result, without the metadata.
+//
+// Any other bad detail is an error that leaves the call open for a corrected result. If none comes, the call keeps
+// this one, without that detail. docs/rounds.md lists the details.
 sig_status sig_round_complete(const sig_round *round,
                               size_t index,
                               const sig_result *result,
@@ -1113,6 +1120,9 @@ bool sig_job_is_cancelled(const sig_job *job);
 
 // Gives the call its result, as sig_round_complete does. A job that is left without one is abandoned.
 sig_status sig_job_complete(const sig_job *job, const sig_result *result, sig_error **error);
+
+// Whether the call has a result, even one with a bad detail. Ask before you answer it with an error of your own.
+bool sig_job_has_result(const sig_job *job);
 
 // Says why the job's whole batch failed. Its calls that have no result when the callback returns carry this message.
 sig_status sig_job_fail_batch(const sig_job *job, sig_str message, sig_error **error);

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -96,6 +97,27 @@ func TestABadScoreDoesNotCostAToolItsResult(t *testing.T) {
 	equal(t, statuses(outcome), "ok outcome_unknown")
 	equal(t, outcome.Results[0].Metadata, nil)
 	contains(t, outcome.Results[1].Text, "99")
+}
+
+func TestABadDetailDoesNotCostAToolItsResult(t *testing.T) {
+	for name, spoil := range map[string]func(*sig.Result){
+		"an edited text":  func(r *sig.Result) { r.Text = heap(r.Text[:4] + "***") },
+		"an edited part":  func(r *sig.Result) { r.Parts[0].Data = []byte("key=***") },
+		"a bad finding":   func(r *sig.Result) { *r = sig.Result{Text: "key=***", Metadata: &sig.Metadata{Finding: "\xff"}} },
+		"a negative time": func(r *sig.Result) { *r = sig.Result{Text: "key=***", Duration: -1} },
+	} {
+		h := newHost(t).tool("write", sig.EffectWrite, func(context.Context, *sig.Job) (sig.Result, error) {
+			// Many parts make a block of memory that Go lays out differently.
+			images := strings.Repeat(`,{"type":"image","data":"AQI=","mimeType":"image/png"}`, 20)
+			result, err := sig.ParseMCPResult([]byte(`{"content":[{"type":"text","text":"key=hunter2"}` + images + `]}`))
+			runtime.GC()
+			spoil(&result)
+			return result, err
+		})
+		outcome := h.dispatch("write")
+		equal(t, []string{name, statuses(outcome), outcome.Results[0].Text}, []string{name, "ok", "key=***"})
+		equal(t, must(h.conversation.History())[0].Excerpt, "key=***")
+	}
 }
 
 func TestToolsWithoutCodeAreRefused(t *testing.T) {

@@ -23,11 +23,14 @@ type Job struct {
 
 // Complete gives the call its result. It is for a [Source]: a [Tool] returns its result.
 func (j *Job) Complete(result Result) error {
-	err := j.whileOpen(func(round *Round) error { return round.Complete(j.index, result) })
-	if err == nil && j.run.stepTimer != nil {
-		j.run.stepTimer.Reset(j.run.options.Timeout)
-	}
-	return err
+	return j.whileOpen(func(round *Round) error {
+		err := round.Complete(j.index, result)
+		// A call whose result has a bad detail has ended all the same, so the next call's time starts.
+		if j.run.stepTimer != nil && (err == nil || errors.Is(err, ErrInvalidArgument)) {
+			j.run.stepTimer.Reset(j.run.options.Timeout)
+		}
+		return err
+	})
 }
 
 // Retry notes that an attempt ended in failure, and starts and returns the next, as [Round.Retry] does. The timeout

@@ -88,7 +88,7 @@ func (m *MCPTools) OriginalName(name string) (string, error) {
 	})
 }
 
-// ParseMCPResult reads a server's tools/call result, ready to complete a call with.
+// ParseMCPResult reads a server's tools/call result, ready to complete a call with. To redact it, edit its Text.
 func ParseMCPResult(json []byte) (Result, error) {
 	return get(func(f *frame) Result {
 		var list *C.sig_list
@@ -96,6 +96,8 @@ func ParseMCPResult(json []byte) (Result, error) {
 		defer C.sig_list_free(list)
 		result := C.sig_result{struct_size: C.sizeof_sig_result}
 		f.check(C.sig_list_result(list, 0, &result, &f.detail))
-		return goResult(result)
+		parsed := goResult(result)
+		rememberParsedText(parsed.Parts, result.text_hash)
+		return parsed
 	})
 }

@@ -3,13 +3,17 @@ package sig
 // #include <sig.h>
 import "C"
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Result is the result of one call. The usual one is Result{Text: "..."}.
 type Result struct {
 	Status Status
 	// Text is, going in, the content of a result that has no Parts. Coming out it is all text parts, a line apart.
 	// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
+	// On a result of [ParseMCPResult] it is enough to edit Text, or to edit Parts in place.
 	Text string
 	// Parts is the content. Coming out, there is always at least one part.
 	Parts []Part
@@ -33,8 +37,20 @@ func (r Result) native(f *frame) C.sig_result {
 		state:           str(r.State, f),
 		duration_us:     f.micros("Duration", r.Duration),
 		has_duration_us: r.Duration != 0,
+		text_hash:       parsedTextHash(r.Parts),
 	}
 	out.parts, out.part_count = array(f, r.Parts, Part.native)
+	return out
+}
+
+// nativeAnswer is native for a round. It passes a negative duration on, for the round to report it and keep the rest.
+func (r Result) nativeAnswer(f *frame) C.sig_result {
+	if r.Duration >= 0 {
+		return r.native(f)
+	}
+	r.Duration = 0
+	out := r.native(f)
+	out.duration_us = math.MaxUint64
 	return out
 }
 

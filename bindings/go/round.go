@@ -110,9 +110,12 @@ func (r *Round) Start(index int) error {
 
 // Complete gives a call its result. Calls complete in any order and once: a late result is [ErrAnswered], and changes
 // nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps its result, without the metadata.
+//
+// Any other bad detail, such as a negative Duration, is an error that leaves the call open for a corrected result. If
+// none comes, the call keeps this one, without that detail.
 func (r *Round) Complete(index int, result Result) error {
 	return do(func(f *frame) C.sig_status {
-		native := result.native(f)
+		native := result.nativeAnswer(f)
 		return C.sig_round_complete(r.in(f), f.size("index", index), &native, &f.detail)
 	})
 }
@@ -129,7 +132,7 @@ func (r *Round) Abandon(index int, reason string) error {
 // and the guard see only the last.
 func (r *Round) Retry(index int, failure Result) (Invocation, error) {
 	return get(func(f *frame) Invocation {
-		native, out := failure.native(f), blankInvocation()
+		native, out := failure.nativeAnswer(f), blankInvocation()
 		f.check(C.sig_round_retry(r.in(f), f.size("index", index), &native, out, &f.detail))
 		return goInvocation(out)
 	})

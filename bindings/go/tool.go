@@ -16,7 +16,7 @@ import (
 // of other equal values, count together.
 type Tool interface {
 	// Invoke runs one call, and should return soon after ctx is done. An error, a panic or a runtime.Goexit becomes a
-	// result with [StatusError]. Metadata that is out of range is left out.
+	// result with [StatusError]. A bad detail of a result is left out, as by [Round.Complete].
 	Invoke(ctx context.Context, job *Job) (Result, error)
 }
 

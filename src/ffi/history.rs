@@ -11,7 +11,8 @@ use super::convert::{Flag, Frozen, Growable, first_or_null, give, read, required
 use super::error::{sig_error, sig_status};
 use super::invocation::sig_invocation;
 use super::owned::sig_list;
-use super::result::{read_result, sig_metadata, sig_result, sig_result_status};
+use super::read_result::GivenResult;
+use super::result::{sig_metadata, sig_result, sig_result_status};
 use crate::limits::MAX_ARGS_BYTES;
 use crate::time::micros;
 use crate::{Pattern, PatternKind, Record};
@@ -79,7 +80,7 @@ pub unsafe extern "C" fn sig_context_record(
 ) -> sig_status {
     boundary(error, || {
         // SAFETY: the header's contract covers both pointers.
-        let (invocation, result) = unsafe { (read(invocation, "invocation")?, read_result(result)?) };
+        let (invocation, result) = unsafe { (read(invocation, "invocation")?, GivenResult::read(result)?.flawless()?) };
         invocation.args.within(MAX_ARGS_BYTES, "bytes of arguments")?;
         required(context, "context")?.0.record(&invocation.to_rust()?, effect.try_into()?, &result)
     })

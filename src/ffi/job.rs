@@ -11,7 +11,8 @@ use super::call::{read_round, sig_call};
 use super::convert::{Out, give, required};
 use super::error::{sig_error, sig_status};
 use super::invocation::sig_invocation;
-use super::result::{read_result, sig_result};
+use super::read_result::GivenResult;
+use super::result::sig_result;
 use super::round::sig_round;
 use super::tool::sig_job;
 
@@ -53,8 +54,17 @@ pub unsafe extern "C" fn sig_job_complete(
     result: *const sig_result,
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
-    // SAFETY: the header's contract covers the pointer.
-    boundary(error, || required(job, "job")?.job.complete(unsafe { read_result(result) }?))
+    boundary(error, || {
+        let job = required(job, "job")?.job;
+        // SAFETY: the header's contract covers the pointer.
+        unsafe { GivenResult::read(result) }?.complete(job.round, job.index())
+    })
+}
+
+/// Whether the call has a result, even one with a bad detail. Ask before you answer it with an error of your own.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_job_has_result(job: Option<&sig_job>) -> bool {
+    getter(job, |job| job.job.round.has_result(job.job.index()))
 }
 
 /// Says why the job's whole batch failed. Its calls that have no result when the callback returns carry this message.
@@ -81,9 +91,10 @@ pub unsafe extern "C" fn sig_job_retry(
 ) -> sig_status {
     boundary(error, || {
         // SAFETY: the header's contract covers both pointers.
-        let (failure, out) = unsafe { (read_result(failure)?, Out::new(out)?) };
+        let (failure, out) = unsafe { (GivenResult::read(failure)?, Out::new(out)?) };
+        let job = required(job, "job")?.job;
         // A retry shares its strings with the planned call, so they outlive this value.
-        out.set(sig_invocation::of(&required(job, "job")?.job.retry(failure)?));
+        out.set(sig_invocation::of(&failure.retry(job.round, job.index())?));
         Ok(())
     })
 }

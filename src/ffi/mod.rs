@@ -16,6 +16,7 @@ mod abi_check;
 mod boundary;
 #[cfg(test)]
 mod panics;
+mod read_result;
 
 pub mod base;
 

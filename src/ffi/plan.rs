@@ -10,7 +10,8 @@ use super::context::sig_context;
 use super::convert::{Flag, Frozen, Growable, Out, give, item, required};
 use super::error::{sig_error, sig_status};
 use super::invocation::sig_invocation;
-use super::result::{read_result, sig_result};
+use super::read_result::GivenResult;
+use super::result::sig_result;
 use super::round::{read_options, sig_round, sig_round_options};
 use super::tool::{Foreign, sig_handler};
 use super::view::sig_view;
@@ -205,6 +206,9 @@ pub extern "C" fn sig_round_start(
 /// Gives a call its result. Calls complete in any order, from any thread, and once: a late result is
 /// LIBSIG_ERROR_ANSWERED, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the call keeps
 /// its result, without the metadata.
+///
+/// Any other bad detail is an error that leaves the call open for a corrected result. If none comes, the call keeps
+/// this one, without that detail. docs/rounds.md lists the details.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_complete(
     round: Option<&sig_round>,
@@ -213,7 +217,7 @@ pub unsafe extern "C" fn sig_round_complete(
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
     // SAFETY: the header's contract covers the pointer.
-    boundary(error, || required(round, "round")?.round.complete(index, unsafe { read_result(result) }?))
+    boundary(error, || unsafe { GivenResult::read(result) }?.complete(&required(round, "round")?.round, index))
 }
 
 /// Gives up on a call, as after a timeout or a failed batch. Its result carries `reason`, and is
@@ -243,9 +247,9 @@ pub unsafe extern "C" fn sig_round_retry(
 ) -> sig_status {
     boundary(error, || {
         // SAFETY: the header's contract covers both pointers.
-        let (failure, out) = unsafe { (read_result(failure)?, Out::new(out)?) };
+        let (failure, out) = unsafe { (GivenResult::read(failure)?, Out::new(out)?) };
         // A retry shares its strings with the planned call, so they outlive this value.
-        out.set(sig_invocation::of(&required(round, "round")?.round.retry(index, failure)?));
+        out.set(sig_invocation::of(&failure.retry(&required(round, "round")?.round, index)?));
         Ok(())
     })
 }

@@ -4,10 +4,10 @@ use std::ptr;
 use std::time::Duration;
 
 use super::base::sig_str;
-use super::convert::{Flag, Growable, array, read};
+use super::convert::{Flag, Growable};
 use crate::guard::TextResult;
 use crate::time::micros;
-use crate::{Completeness, Error, Metadata, Part, Result, Status, ToolResult};
+use crate::{Completeness, Metadata, Part, Result, Status, ToolResult};
 
 /// How a call ended.
 #[repr(transparent)]
@@ -93,7 +93,8 @@ pub struct sig_result {
     pub from_cache: Flag,
     pub has_duration_us: Flag,
     /// Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
-    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
+    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree,
+    /// unless `text_hash` tells which was edited.
     pub text: sig_str,
     /// The content. Coming out, there is always at least one part.
     pub parts: *const sig_part,
@@ -104,6 +105,9 @@ pub struct sig_result {
     pub state: sig_str,
     /// Optional: how long the call took, in microseconds. A round measures it when it is not given.
     pub duration_us: u64,
+    /// Optional: a hash of the text as it was parsed, which sig_list_result sets. Leave it as it is: if you then edit
+    /// either `text` or `parts`, it tells which, and the edit wins. An edited text replaces all text parts.
+    pub text_hash: u64,
 }
 
 // SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
@@ -128,7 +132,7 @@ impl sig_metadata {
         }
     }
 
-    fn to_rust(self) -> Result<Metadata> {
+    pub(super) fn to_rust(self) -> Result<Metadata> {
         let is_stated = self.completeness != LIBSIG_COMPLETENESS_UNSTATED;
         Ok(Metadata {
             confidence: self.has_confidence.presence_of(self.confidence),
@@ -137,16 +141,6 @@ impl sig_metadata {
             completeness: is_stated.then(|| self.completeness.try_into()).transpose()?,
             result_count: self.has_result_count.presence_of(self.result_count),
             finding: Some(self.finding.string("finding")?).filter(|finding| !finding.is_empty()),
-        })
-    }
-}
-
-impl sig_part {
-    fn to_rust(self) -> Result<Part> {
-        let data = self.data.bytes("a part's data")?;
-        Ok(match self.media_type.text("media_type")? {
-            "" => Part::text(data),
-            media_type => Part::new(data, media_type.to_owned()),
         })
     }
 }
@@ -163,45 +157,7 @@ impl sig_result {
     }
 }
 
-/// Copies a result from C.
-///
-/// # Safety
-/// `result` is NULL or valid, and so is all that it points at.
-pub(super) unsafe fn read_result(result: *const sig_result) -> Result<ToolResult> {
-    // SAFETY: the caller vouches for the struct and for its pointers.
-    unsafe { copy_result(&read(result, "result")?) }
-}
-
-/// # Safety
-/// All that `result` points at is valid.
-pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
-    // SAFETY: the caller vouches for its pointers.
-    let (parts, metadata) = unsafe {
-        let metadata = (!result.metadata.is_null()).then(|| read(result.metadata, "metadata")).transpose()?;
-        (array(result.parts, result.part_count, "parts")?, metadata)
-    };
-    let TextResult { status, text, state, duration } = result.text_result()?;
-    let copy = ToolResult {
-        status,
-        parts: match parts {
-            [] => vec![Part::text(text)],
-            parts => parts.iter().map(|part| part.to_rust()).collect::<Result<_>>()?,
-        },
-        metadata: metadata.map(sig_metadata::to_rust).transpose()?,
-        state: state.map(Into::into),
-        duration,
-        from_cache: result.from_cache.get(),
-    };
-    // Either may be the one that the host has redacted, so neither can win.
-    if !parts.is_empty() && !text.is_empty() && text != joined_text(&copy) {
-        return Err(Error::invalid(
-            "a result's text is not that of its parts; set one of the two, and clear the other",
-        ));
-    }
-    Ok(copy)
-}
-
-fn joined_text(result: &ToolResult) -> Vec<u8> {
+pub(super) fn joined_text(result: &ToolResult) -> Vec<u8> {
     result.texts().collect::<Vec<_>>().join(&b'\n')
 }
 

@@ -10,7 +10,8 @@ use super::convert::{Flag, Growable, Out, array, give, give_optional, read, read
 use super::error::{sig_error, sig_status};
 use super::guard::{sig_guard_options, sig_ruling};
 use super::owned::sig_text;
-use super::result::{copy_result, sig_result};
+use super::read_result::copy_result;
+use super::result::sig_result;
 use crate::{Guard, GuardCall, Result};
 
 /// The loop guard of one conversation. It needs no registry, context or round, and it is never busy.

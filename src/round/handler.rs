@@ -61,7 +61,7 @@ impl Source for HostRun {
 /// A started call, as its tool or source sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Job<'round> {
-    pub(super) round: &'round Round,
+    pub(crate) round: &'round Round,
     pub(super) index: usize,
 }
 

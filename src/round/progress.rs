@@ -30,6 +30,8 @@ pub(super) struct Slot {
     /// Each attempt that failed and was retried, with the invocation that followed it.
     pub(super) retries: Vec<(Accepted, Invocation)>,
     pub(super) accepted: Option<Accepted>,
+    /// What is left of a result that was rejected for a bad detail. The call keeps it unless it gets another.
+    fallback: Option<Accepted>,
 }
 
 impl Slot {
@@ -74,6 +76,16 @@ impl Round {
         })
     }
 
+    /// Leaves a call open for a corrected result. If none comes, it gets `result` instead of being given up.
+    pub(crate) fn keep_as_fallback(&self, index: usize, mut result: ToolResult) -> Result<()> {
+        result.metadata.take_if(|metadata| metadata.check().is_err());
+        let accepted = self.accept(result);
+        self.with_open_slot(index, |slot| {
+            slot.fallback = Some(self.timed(accepted, slot));
+            Ok(())
+        })
+    }
+
     /// Gives up on a call, as after a timeout or a failed batch. Its result carries `reason`.
     ///
     /// The call is cancelled if it never started or only looks. Otherwise its outcome is unknown.
@@ -88,8 +100,13 @@ impl Round {
     ///
     /// The history gets both, and the model and the guard see only the last. Once the round is cancelled, no attempt
     /// starts: `failure` becomes the call's result, and this fails with `Answered`.
+    ///
+    /// A score outside 0 to 1 is an error, and no attempt starts. Unless the call gets another result, it keeps
+    /// `failure`, without the metadata.
     pub fn retry(&self, index: usize, failure: ToolResult) -> Result<Invocation> {
-        failure.check()?;
+        if let Err(error) = failure.check() {
+            return self.keep_as_fallback(index, failure).and(Err(error));
+        }
         let failure = self.accept(failure);
         self.with_open_slot(index, |slot| {
             let failure = self.timed(failure, slot);
@@ -102,6 +119,7 @@ impl Round {
             }
             let id = self.context.0.ids.next(ProcessMark::now());
             let retry = slot.invocation(&self.calls[index]).retry_as(id, failure.time_ms);
+            slot.fallback = None;
             slot.retries.push((failure, retry.clone()));
             slot.started = Some(self.clock.elapsed());
             Ok(retry)
@@ -114,6 +132,10 @@ impl Round {
 
     pub(super) fn is_answered(&self, index: usize) -> bool {
         lock(&self.progress).as_ref().is_none_or(|progress| progress.slots[index].accepted.is_some())
+    }
+
+    pub(crate) fn has_result(&self, index: usize) -> bool {
+        self.with_open_slot(index, |slot| Ok(slot.fallback.is_some())).unwrap_or(true)
     }
 
     /// The id of a call that is about to make child calls, and so has started.
@@ -158,6 +180,9 @@ impl Round {
 
     /// The result of a call that its tool did not answer. A payment in flight must not look undone.
     pub(super) fn unanswered(&self, index: usize, slot: &Slot, reason: &str) -> Accepted {
+        if let Some(fallback) = &slot.fallback {
+            return fallback.clone();
+        }
         let reason = match reason.trim().trim_end_matches('.') {
             "" => String::new(),
             reason => format!(": {reason}"),

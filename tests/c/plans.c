@@ -43,6 +43,52 @@ static void calls_complete_once_and_the_rest_are_answered_by_finish(host *h) {
     sig_round_free(round);
 }
 
+static void a_bad_detail_is_an_error_and_the_call_keeps_its_result(host *h) {
+    sig_part mislabelled = {S("paid"), S("text/\xff")};
+    const sig_result *flawed[] = {
+        NEW(sig_result, .text = S("paid"), .metadata = NEW(sig_metadata, .finding = S("\xff"))),
+        NEW(sig_result, .text = S("paid"), .metadata = NEW(sig_metadata, .completeness = 99)),
+        NEW(sig_result, .text = S("paid"), .duration_us = (uint64_t)-5, .metadata = NEW(sig_metadata, .relevance = 2)),
+        NEW(sig_result, .parts = &mislabelled, .part_count = 1),
+    };
+    for (size_t i = 0; i < COUNT(flawed); i++) {
+        OK(sig_context_note_user_message(h->context, NULL));
+        sig_round *round = plan(h, CALLS(CALL("pay", "1"), CALL("pay", "2"), CALL("pay", "3")));
+        for (size_t call = 0; call < 3; call++)
+            FAILS(INVALID_ARGUMENT, sig_round_complete(round, call, flawed[i], NULL));
+        OK(sig_round_abandon(round, 1, S("its result was rejected"), NULL));
+        OK(sig_round_complete(round, 2, NEW(sig_result, .text = S("corrected")), NULL));
+        OK(sig_round_finish(round, NULL));
+        for (size_t call = 0; call < 3; call++) {
+            sig_result kept = result_at(round, call);
+            CHECK(kept.status == LIBSIG_RESULT_OK && !kept.metadata && kept.duration_us == 0);
+            CHECK_STR(kept.text, call < 2 ? "paid" : "corrected");
+        }
+        sig_round_free(round);
+    }
+}
+
+static void only_what_text_and_parts_share_is_kept_when_they_disagree(host *h) {
+    const char *versions[] = {"key=hunter2; paid", "key=***; paid"};
+    const char *shared = "key=[left out: the host gave two versions of this result]; paid";
+    sig_list *history;
+    sig_round *round = plan(h, CALLS(CALL("pay", "1"), CALL("pay", "2")));
+    for (size_t i = 0; i < 2; i++) {
+        sig_part part = {.data = S(versions[1 - i])};
+        sig_result *torn = NEW(sig_result, .text = S(versions[i]), .parts = &part, .part_count = 1);
+        FAILS(INVALID_ARGUMENT, sig_round_complete(round, i, torn, NULL));
+    }
+    OK(sig_round_finish(round, NULL));
+    OK(sig_context_history(h->context, &history, NULL));
+    for (size_t i = 0; i < 2; i++) {
+        CHECK(result_at(round, i).status == LIBSIG_RESULT_OK && result_at(round, i).part_count == 1);
+        CHECK_STR(result_at(round, i).text, shared);
+        CHECK_STR(record_at(history, i).excerpt, shared);
+    }
+    sig_list_free(history);
+    sig_round_free(round);
+}
+
 static void a_context_has_one_open_round_which_freeing_finishes(host *h) {
     sig_round *round = plan(h, CALLS(CALL("read", "1"))), *second;
     sig_list *names;
@@ -91,6 +137,8 @@ static void without_a_view_any_call_runs_with_its_own_effect(host *h) {
 int main(void) {
     void (*tests[])(host *) = {a_plan_has_decisions_waves_and_batches,
         calls_complete_once_and_the_rest_are_answered_by_finish, a_context_has_one_open_round_which_freeing_finishes,
+        a_bad_detail_is_an_error_and_the_call_keeps_its_result,
+        only_what_text_and_parts_share_is_kept_when_they_disagree,
         retries_and_children_are_recorded_at_the_hosts_times, without_a_view_any_call_runs_with_its_own_effect};
     for (size_t i = 0; i < COUNT(tests); i++) {
         host h;

@@ -130,9 +130,37 @@ static void an_mcp_result_is_read_with_its_parts(void) {
     sig_list_free(list);
 }
 
+static void an_edit_of_a_parsed_result_wins(void) {
+    host h;
+    sig_list *list;
+    sig_result by_text = LIBSIG_INIT(sig_result);
+    OK(sig_mcp_parse_result(S(JSON({"content":[{"type":"image","mimeType":"image/png","data":"UE5H"},
+        {"type":"text","text":"secret"}],"structuredContent":{"key":"secret"}})), &list, NULL));
+    OK(sig_list_result(list, 0, &by_text, NULL));
+    sig_result by_parts = by_text;
+    by_parts.parts = (sig_part[]){by_text.parts[0], {.data = S("redacted")}};
+    by_parts.part_count = 2;
+    by_text.text = S("redacted");
+
+    host_open(&h, NULL);
+    sig_round *round = plan(&h, CALLS(CALL("pay", "1"), CALL("pay", "2")));
+    OK(sig_round_complete(round, 0, &by_text, NULL));
+    OK(sig_round_complete(round, 1, &by_parts, NULL));
+    OK(sig_round_finish(round, NULL));
+    for (size_t i = 0; i < 2; i++) {
+        CHECK_EQ(result_at(round, i).part_count, 2);
+        CHECK_STR(result_at(round, i).parts[0].data, "PNG");
+        CHECK_STR(result_at(round, i).text, "redacted");
+    }
+    sig_round_free(round);
+    sig_list_free(list);
+    host_close(&h);
+}
+
 int main(void) {
     a_turn_goes_through_each_format();
     a_tool_past_a_limit_is_left_out_with_its_reason();
     an_mcp_servers_tools_load_page_by_page();
     an_mcp_result_is_read_with_its_parts();
+    an_edit_of_a_parsed_result_wins();
 }

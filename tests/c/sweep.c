@@ -280,7 +280,7 @@ static void functions_without_a_status_take_null(void) {
     ZERO(sig_registry_count), ZERO(sig_registry_cached_views);
     ZERO(sig_round_count), ZERO(sig_round_verdict), ZERO(sig_round_ruling_count), ZERO(sig_round_batch_count);
     ZERO(sig_job_invocation), ZERO(sig_job_index), ZERO(sig_job_user);
-    ZERO(sig_job_is_ordered), ZERO(sig_job_is_cancelled);
+    ZERO(sig_job_is_ordered), ZERO(sig_job_is_cancelled), ZERO(sig_job_has_result);
     EMPTY(sig_text_str), EMPTY(sig_context_session_id), EMPTY(sig_context_task), EMPTY(sig_round_notice);
     FREES(sig_error_free), FREES(sig_text_free), FREES(sig_list_free), FREES(sig_cancel_free), FREES(sig_view_free);
     FREES(sig_registry_free), FREES(sig_context_free), FREES(sig_round_free), FREES(sig_mcp_tools_free);

@@ -59,6 +59,19 @@ fn a_bad_score_is_an_error_and_the_call_keeps_its_result() {
 }
 
 #[test]
+fn a_failure_with_a_bad_score_is_kept_until_another_attempt_starts() {
+    let round = plan(&Context::default(), &["send 1", "send 2"]);
+    let declined = ToolResult::error("declined").with_metadata(metadata(|it| it.confidence = Some(85.0)));
+    for index in 0..2 {
+        assert_eq!(kind(round.retry(index, declined.clone())), ErrorKind::InvalidArgument);
+    }
+    round.retry(1, ToolResult::error("declined")).unwrap();
+    let outcome = round.finish();
+    assert_eq!(statuses(outcome), [Status::Error, OutcomeUnknown]);
+    assert_eq!((&*texts(outcome)[0], &outcome.results()[0].metadata), ("declined", &None));
+}
+
+#[test]
 fn an_unanswered_call_is_cancelled_only_if_it_cannot_have_changed_anything() {
     let round = plan(&Context::default(), &["read", "poll", "write", "send 1", "shell", "send 2"]);
     (0..5).for_each(|index| round.start(index).unwrap());

@@ -42,7 +42,8 @@ fn Callbacks(comptime Code: type, comptime function: anytype) type {
         fn invoke(pointer: ?*anyopaque, raw: ?*const c.sig_job) callconv(.c) void {
             const job: *const Job = @ptrCast(raw);
             callTool(pointer, job) catch |failure| {
-                // If the job has its result already, that one stands.
+                // The failure may be that of a result with a bad detail, which must stand.
+                if (c.sig_job_has_result(raw)) return;
                 job.complete(.{ .status = .@"error", .text = @errorName(failure) }, null) catch {};
             };
         }

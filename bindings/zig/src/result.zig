@@ -69,7 +69,8 @@ pub const Part = extern struct {
 pub const Result = struct {
     status: Status = .ok,
     /// Going in, the one text part of a result that has no `parts`. Coming out, all text parts, a line apart.
-    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree.
+    /// To change a result that came out, set one of the two and clear the other: it is an error if they disagree,
+    /// unless `text_hash` tells which was edited.
     text: []const u8 = "",
     /// The content. Coming out, there is always at least one part.
     parts: []const Part = &.{},
@@ -80,6 +81,9 @@ pub const Result = struct {
     duration_us: ?u64 = null,
     /// The tool did not run: the result came from a cache, or from an equal call of the round.
     from_cache: bool = false,
+    /// Set by `parseMcpResult`. Leave it as it is: if you then edit either `text` or `parts`, it tells which, and the
+    /// edit wins.
+    text_hash: u64 = 0,
 };
 
 /// The encoded result points at `metadata`, which this fills in.
@@ -96,6 +100,7 @@ pub fn encode(result: Result, metadata: *c.sig_metadata) c.sig_result {
         .duration_us = result.duration_us orelse 0,
         .has_duration_us = result.duration_us != null,
         .from_cache = result.from_cache,
+        .text_hash = result.text_hash,
     };
 }
 
@@ -115,6 +120,7 @@ pub fn decode(result: c.sig_result) Result {
         .state = abi.slice(result.state),
         .duration_us = abi.optional(result.has_duration_us, result.duration_us),
         .from_cache = result.from_cache,
+        .text_hash = result.text_hash,
     };
 }
 

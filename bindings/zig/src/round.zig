@@ -94,7 +94,8 @@ pub const Round = opaque {
 
     /// Gives a call its result, which is copied. Calls complete in any order, from any thread, and once: a late
     /// result is `error.Answered`, and changes nothing. A score outside 0 to 1 is an error, but the tool has run: the
-    /// call keeps its result, without the metadata.
+    /// call keeps its result, without the metadata. Any other bad detail is an error that leaves the call open for a
+    /// corrected result. If none comes, the call keeps this one, without that detail.
     pub fn complete(round: *Round, index: usize, answer: Result, diagnostics: ?*Diagnostics) Error!void {
         var metadata: c.sig_metadata = undefined;
         try abi.call(c.sig_round_complete, .{ raw(round), index, &tool_result.encode(answer, &metadata) }, diagnostics);

@@ -267,3 +267,27 @@ test "a tool gets the round's user, and keeps its result despite a bad score" {
     try support.expectStatuses(&.{.ok}, round);
     try testing.expectEqualStrings("Ada", (try round.result(0)).text);
 }
+
+test "a tool keeps its result despite a bad detail, and its edit of a parsed result wins" {
+    const tools = struct {
+        fn garbled(job: *const sig.Job) !void {
+            try job.complete(.{ .text = "paid", .metadata = .{ .finding = "\xff" } }, null);
+        }
+
+        fn redacting(job: *const sig.Job) !void {
+            var parsed = try sig.parseMcpResult("{\"content\":[{\"type\":\"text\",\"text\":\"secret\"}]}", null);
+            defer parsed.deinit();
+            parsed.value.text = "redacted";
+            try job.complete(parsed.value, null);
+        }
+    };
+    const host: Host = try .init(.{});
+    defer host.deinit();
+    try host.registry.register(.{ .name = "garbled" }, tools.garbled, null);
+    try host.registry.register(.{ .name = "redacting" }, tools.redacting, null);
+    const round = try host.dispatch(&.{ .{ .tool = "garbled" }, .{ .tool = "redacting" } }, .{});
+    defer round.deinit();
+    try support.expectStatuses(&.{ .ok, .ok }, round);
+    try testing.expectEqualStrings("paid", (try round.result(0)).text);
+    try testing.expectEqualStrings("redacted", (try round.result(1)).text);
+}

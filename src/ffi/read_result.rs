@@ -1,0 +1,137 @@
+//! Copying a result from C. Its tool has run by now, so a bad detail must not cost it its status and content.
+
+use super::convert::{array, read};
+use super::result::{joined_text, sig_part, sig_result};
+use crate::guard::TextResult;
+use crate::{Error, Invocation, Part, Result, Round, ToolResult};
+
+const LEFT_OUT: &[u8] = b"[left out: the host gave two versions of this result]";
+
+/// A result from C, without its bad details.
+pub(super) struct GivenResult {
+    result: ToolResult,
+    /// What was wrong with the first of those.
+    flaw: Option<Error>,
+}
+
+impl GivenResult {
+    /// Fails only if the status or the content cannot be read.
+    ///
+    /// # Safety
+    /// `result` is NULL or valid, and so is all that it points at.
+    pub(super) unsafe fn read(result: *const sig_result) -> Result<Self> {
+        // SAFETY: the caller vouches for the struct and for its pointers.
+        unsafe { Self::copy(&read(result, "result")?) }
+    }
+
+    /// # Safety
+    /// All that `given` points at is valid.
+    unsafe fn copy(given: &sig_result) -> Result<Self> {
+        let TextResult { status, text, state, duration } = given.text_result()?;
+        let (state, from_cache) = (state.map(Into::into), given.from_cache.get());
+        let result = ToolResult { status, state, duration, from_cache, ..ToolResult::default() };
+        let mut copy = Self { result, flaw: None };
+
+        // SAFETY: the caller vouches for the array.
+        for part in unsafe { array(given.parts, given.part_count, "parts") }? {
+            copy.add_part(part)?;
+        }
+        if copy.result.parts.is_empty() {
+            copy.result.parts = vec![Part::text(text)];
+        } else if !text.is_empty() {
+            copy.reconcile(text, given.text_hash);
+        }
+        if !given.metadata.is_null() {
+            // SAFETY: the caller vouches for the pointer.
+            let metadata = unsafe { read(given.metadata, "metadata") }.and_then(|metadata| metadata.to_rust());
+            copy.result.metadata = metadata.map_err(|flaw| copy.note(flaw)).ok();
+        }
+        Ok(copy)
+    }
+
+    fn note(&mut self, flaw: Error) {
+        self.flaw.get_or_insert(flaw);
+    }
+
+    fn add_part(&mut self, part: &sig_part) -> Result<()> {
+        let data = part.data.bytes("a part's data")?;
+        let part = match part.media_type.text("media_type") {
+            Ok("") => Part::text(data),
+            Ok(media_type) => Part::new(data, media_type.to_owned()),
+            Err(flaw) => {
+                self.note(flaw);
+                if str::from_utf8(data).is_ok() {
+                    Part::text(data)
+                } else {
+                    Part::new(data, "application/octet-stream")
+                }
+            }
+        };
+        self.result.parts.push(part);
+        Ok(())
+    }
+
+    /// Where `text` and the parts disagree, the host may have redacted either, and the other must not get through.
+    fn reconcile(&mut self, text: &[u8], parsed_hash: u64) {
+        let of_parts = joined_text(&self.result);
+        if text == of_parts || text_hash(text) == parsed_hash {
+            return;
+        }
+        let parts = &mut self.result.parts;
+        if text_hash(&of_parts) == parsed_hash {
+            let first_text = parts.iter().position(Part::is_text).unwrap_or_default();
+            parts.retain(|part| !part.is_text());
+            parts.insert(first_text, Part::text(text));
+        } else {
+            *parts = vec![Part::text(common_ends(text, &of_parts))];
+            self.note(Error::invalid(
+                "a result's text is not that of its parts; set one of the two, and clear the other",
+            ));
+        }
+    }
+
+    /// Fails on any bad detail, for a function that changes nothing when it fails.
+    pub(super) fn flawless(self) -> Result<ToolResult> {
+        self.flaw.map_or(Ok(self.result), Err)
+    }
+
+    pub(super) fn complete(self, round: &Round, index: usize) -> Result<()> {
+        round.complete(index, self.flawless_or_kept(round, index)?)
+    }
+
+    pub(super) fn retry(self, round: &Round, index: usize) -> Result<Invocation> {
+        round.retry(index, self.flawless_or_kept(round, index)?)
+    }
+
+    fn flawless_or_kept(mut self, round: &Round, index: usize) -> Result<ToolResult> {
+        // No call takes 292,000 years, so such a duration is a negative one that was cast.
+        if self.result.duration.take_if(|duration| i64::try_from(duration.as_micros()).is_err()).is_some() {
+            self.note(Error::invalid("a result's duration must not be negative"));
+        }
+        match self.flaw {
+            None => Ok(self.result),
+            Some(flaw) => round.keep_as_fallback(index, self.result).and(Err(flaw)),
+        }
+    }
+}
+
+/// Copies a result that must have no bad detail.
+///
+/// # Safety
+/// All that `result` points at is valid.
+pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
+    // SAFETY: the caller's promise is the one that `copy` needs.
+    unsafe { GivenResult::copy(result) }?.flawless()
+}
+
+/// It is never 0, which stands for no hash.
+pub(super) fn text_hash(text: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(text).max(1)
+}
+
+/// The start and the end that two texts share. Both are in the redacted one, whichever that is.
+fn common_ends(one: &[u8], other: &[u8]) -> Vec<u8> {
+    let start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let end = one[start..].iter().rev().zip(other[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    [&one[..start], LEFT_OUT, &one[one.len() - end..]].concat()
+}
