@@ -10,6 +10,7 @@ mod properties;
 mod registry;
 mod round;
 mod snapshot;
+mod stack;
 mod stored;
 mod support;
 mod threads;
