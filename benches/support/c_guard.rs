@@ -44,7 +44,7 @@ struct ToolResult {
     flags: u32,
     text: Str,
     /// The fields from `parts` on.
-    rest: [u64; 6],
+    rest: [u64; 7],
 }
 
 type Handle = *mut c_void;
