@@ -16,7 +16,7 @@ use crate::{Result, Status, ToolResult, simd};
 /// [`check`](Self::check) each call before it runs, and [`observe`](Self::observe) its result.
 ///
 /// ```
-/// use sig::{Guard, GuardCall, ToolResult, Verdict};
+/// use sig::{Guard, GuardCall, ToolResult};
 ///
 /// let guard = Guard::default();
 /// let call = GuardCall::new("shell", r#"{"command": "ls"}"#);

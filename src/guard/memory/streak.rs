@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::guard::reading::Id;
+use super::{Finding, Findings};
+use crate::guard::reading::{Id, Observation};
 
 /// Rounds in a row in which every call had one thing in common.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -28,6 +29,21 @@ impl Streak {
             Some(common) => Self { length: 1, common, round, tool },
             None => Self::default(),
         };
+    }
+
+    /// [`extend`](Self::extend) with those calls of a round that were new in some way.
+    ///
+    /// Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
+    pub(crate) fn extend_with_new_calls(
+        &mut self,
+        round: u32,
+        findings: &Findings<'_>,
+        common: impl Fn(&Observation, &Finding) -> Option<Id>,
+    ) {
+        self.extend(round, findings.each_new().map(|(seen, finding)| (seen.tool, common(seen, finding))));
+        if findings.has_new_overflow {
+            *self = Self::default();
+        }
     }
 
     /// Its length, if `round` added to it.

@@ -22,11 +22,14 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub(crate) fn of(result: &ToolResult, host_masks: Option<&Regex>) -> Self {
+        if result.parts.is_empty() {
+            return Self::of_text(b"", host_masks);
+        }
         let mut digest = Self::default();
         for part in &result.parts {
             if part.is_text() { digest.add_text(&part.data, host_masks) } else { digest.add(&part.data) }
         }
-        if result.parts.is_empty() { Self::of_text(b"", host_masks) } else { digest.finish() }
+        digest.finish()
     }
 
     pub(crate) fn of_text(text: &[u8], host_masks: Option<&Regex>) -> Self {

@@ -91,9 +91,8 @@ impl Responses {
         if let Some(warnings) = told.warnings.filter(|_| told.is_final || !is_final) {
             return Ok(warnings);
         }
-        let is_evidence = has_run && policy.takes_as_evidence(attempt, returned);
         let is_open = self.open.iter().any(|response| response.is_for(names.response, attempt.key));
-        let warnings = if is_evidence || is_open {
+        let warnings = if is_open || has_run && policy.takes_as_evidence(attempt, returned) {
             self.add_result(past, policy, names, attempt, has_run.then_some(returned), time_ms)?
         } else {
             // It has nothing to add, so it must not use up a round.
@@ -105,7 +104,9 @@ impl Responses {
         Ok(warnings)
     }
 
-    /// Adds a result to its response, and takes the open responses in on trial. `returned` is `None` for an echo.
+    /// Adds a result to its response, and takes the open responses in on trial.
+    ///
+    /// `returned` is `None` if the call never ran, and its result only reports the guard's refusal.
     fn add_result(
         &mut self,
         past: &mut GuardState,

@@ -148,8 +148,10 @@ impl Response {
             let judgement = warning.judgement;
             let about = (judgement.rule.spec().scope == Scope::OneCall).then_some(warning.position);
             if !self.warned.contains(&(judgement.rule, about)) {
-                self.warned
-                    .extend(about.is_none_or(|position| position < WIDEST_ROUND).then_some((judgement.rule, about)));
+                // A call past `WIDEST_ROUND` is never tried out again, so its warning need not be remembered.
+                if about.is_none_or(|position| position < WIDEST_ROUND) {
+                    self.warned.push((judgement.rule, about));
+                }
                 let quotes_call = about.map_or(self.calls[newest].observation.is_some(), |position| position == newest);
                 new_warnings.push(GivenWarning { judgement, quotes_call });
             }

@@ -2,7 +2,7 @@
 //!
 //! A rule only counts. The ladder compares the counts with the thresholds, and gives the verdicts.
 
-use crate::guard::memory::{Exchange, Findings, Memory, Role};
+use crate::guard::memory::{Exchange, Findings, Memory, Role, Streak};
 use crate::guard::quote::Quote;
 use crate::guard::reading::{Attempt, Id, Observation};
 use crate::guard::threshold::{RunOptions, Threshold, Verdict};
@@ -135,5 +135,10 @@ impl Proposal<'_> {
             && self.memory.marks.last_block < self.memory.marks.round
             && self.attempt.tool_id() == tool
             && !self.attempt.polls_or_sleeps()
+    }
+
+    /// The length of `streak`, if this is an untried call to the streak's tool that a rule may refuse.
+    pub(crate) fn count_against_untried_call(&self, streak: &Streak) -> Option<Count> {
+        (streak.length > 0 && self.is_refusable_new_call_to(streak.tool)).then_some(Count::of(streak.length))
     }
 }

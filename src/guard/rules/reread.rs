@@ -33,13 +33,9 @@ pub(crate) struct Reread {
 
 impl Detector for Reread {
     fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
-        // Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
-        let rereads =
-            findings.each_new().map(|(seen, finding)| (seen.tool, finding.has_only_seen_lines.then(Id::default)));
-        self.streak.extend(memory.marks.round, rereads);
-        if findings.has_new_overflow {
-            self.streak = Streak::default();
-        }
+        self.streak.extend_with_new_calls(memory.marks.round, findings, |_, finding| {
+            finding.has_only_seen_lines.then(Id::default)
+        });
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
@@ -47,7 +43,6 @@ impl Detector for Reread {
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
-        let Streak { length, tool, .. } = self.streak;
-        (length > 0 && proposal.is_refusable_new_call_to(tool)).then_some(Count::of(length))
+        proposal.count_against_untried_call(&self.streak)
     }
 }

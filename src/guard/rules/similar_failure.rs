@@ -32,14 +32,9 @@ pub(crate) struct SimilarFailure {
 
 impl Detector for SimilarFailure {
     fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
-        // Plain repeats have rules of their own, so they neither lengthen the streak nor end it.
-        let wordings = findings.each_new().map(|(seen, finding)| {
-            (seen.tool, seen.failure_wording.filter(|_| finding.has_failed() && !finding.was_tried))
+        self.streak.extend_with_new_calls(memory.marks.round, findings, |seen, finding| {
+            seen.failure_wording.filter(|_| finding.has_failed() && !finding.was_tried)
         });
-        self.streak.extend(memory.marks.round, wordings);
-        if findings.has_new_overflow {
-            self.streak = Streak::default();
-        }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
@@ -47,8 +42,7 @@ impl Detector for SimilarFailure {
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
-        let Streak { length, tool, .. } = self.streak;
-        (length > 0 && proposal.is_refusable_new_call_to(tool)).then_some(Count::of(length))
+        proposal.count_against_untried_call(&self.streak)
     }
 
     fn is_stuck(&self) -> bool {
