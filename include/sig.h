@@ -29,7 +29,8 @@
 //          An optional field `x` with a flag `has_x` is present if the flag is set or `x` is not zero: you need the
 //          flag only to mean zero. In what the library gives you, the flag is always right.
 //
-// The library does no I/O, logs nothing, has no global state, and starts no thread unless `max_parallel` asks for it.
+// The library does no I/O, logs nothing, has no global state, and starts no thread unless `max_parallel` or a timeout
+// asks for it.
 
 #ifndef LIBSIG_H
 #define LIBSIG_H
@@ -211,7 +212,7 @@ typedef struct sig_result {
     sig_str state;
     // Optional: how long the call took, in microseconds. A round measures it when it is not given.
     uint64_t duration_us;
-    // Optional: a hash of the text as it was parsed, which sig_list_result sets. Leave it as it is: if you then edit
+    // Optional: a hash of the text, in a result that is parsed or given to a rewriter. Leave it as it is: if you edit
     // either `text` or `parts`, it tells which, and the edit wins. An edited text replaces all text parts.
     uint64_t text_hash;
 } sig_result;
@@ -366,6 +367,8 @@ typedef struct sig_declaration {
     // They cannot be called, and allow nothing.
     const sig_str *aliases;
     size_t alias_count;
+    // Optional: the microseconds that a call has, in place of its round's `timeout_us`.
+    uint64_t timeout_us;
 } sig_declaration;
 
 // A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -608,6 +611,12 @@ typedef struct sig_guard_options {
     size_t mask_count;
 } sig_guard_options;
 
+// Reads the list of sig_context_guard_options.
+sig_status sig_list_guard_options(const sig_list *list,
+                                  size_t index,
+                                  sig_guard_options *out,
+                                  sig_error **error);
+
 // The names of the guard's rules. A later release may add rules. Read the list with sig_list_name.
 sig_status sig_guard_rules(sig_list **out, sig_error **error);
 
@@ -745,7 +754,8 @@ sig_status sig_context_new(const sig_context_options *options,
                            sig_context **out,
                            sig_error **error);
 
-// The context as versioned JSON, with its options. It is LIBSIG_ERROR_BUSY while a round is open.
+// The context as versioned JSON, with its options. It is LIBSIG_ERROR_BUSY while a round is open: then use
+// sig_round_snapshot.
 sig_status sig_context_snapshot(const sig_context *context, sig_text **out, sig_error **error);
 
 // The context that a snapshot saved, in any language and in this release or an earlier one. A damaged snapshot is
@@ -757,6 +767,17 @@ sig_str sig_context_session_id(const sig_context *context);
 
 // It lives as long as the context.
 sig_str sig_context_task(const sig_context *context);
+
+// The guard's options as they are now, in a list of one. Read it with sig_list_guard_options.
+sig_status sig_context_guard_options(const sig_context *context,
+                                     sig_list **out,
+                                     sig_error **error);
+
+// Replaces the guard's options, from the next round on. The guard keeps what it has counted, and a stop is lifted if the
+// new options would not have given it. `options` may be NULL, for the defaults. On an error nothing changes.
+sig_status sig_context_set_guard_options(const sig_context *context,
+                                         const sig_guard_options *options,
+                                         sig_error **error);
 
 // Says that the user has spoken. The guard starts afresh, also after a stop.
 sig_status sig_context_note_user_message(const sig_context *context, sig_error **error);
@@ -908,12 +929,142 @@ sig_status sig_context_suggest_fallback(const sig_context *context,
                                         sig_text **out,
                                         sig_error **error);
 
-// ---- Rounds ---------------------------------------------------------------------------------------------------------
+// ---- Planned calls and batches --------------------------------------------------------------------------------------
 
-// The options of one round. Its child calls inherit them.
+// What is to happen to a call.
+typedef int32_t sig_decision;
+// It runs, in its `wave`.
+#define LIBSIG_DECISION_RUN 0
+// It gets the result of the equal earlier call `shared_with`.
+#define LIBSIG_DECISION_SHARE 1
+// It does not run, for its `refusal`. Its result is `message`.
+#define LIBSIG_DECISION_REFUSE 2
+
+// Why a call is refused.
+typedef int32_t sig_refusal;
+#define LIBSIG_REFUSAL_NONE 0
+// The view has no such tool. A hidden tool looks the same as a missing one.
+#define LIBSIG_REFUSAL_UNKNOWN_TOOL 1
+// The arguments are not JSON, are past a limit, or break the tool's schema.
+#define LIBSIG_REFUSAL_INVALID_ARGUMENTS 2
+// The guard blocked the call or stopped the round.
+#define LIBSIG_REFUSAL_LOOP 3
+// The host refused it, at the gate or while it was held.
+#define LIBSIG_REFUSAL_HOST 4
+
+// A call with its place in the plan.
+typedef struct sig_planned_call {
+    size_t struct_size;
+    // The provider's id, as it came.
+    sig_str id;
+    // The first attempt, with the arguments that the tool gets: for a tool that takes JSON, blank or null became {}.
+    const sig_invocation *invocation;
+    // The call's own effect if it has one, or else its tool's.
+    sig_effect effect;
+    sig_decision decision;
+    sig_refusal refusal;
+    // Whether it came as a free-text ("custom") call.
+    bool custom;
+    // Counts from 0. Neighbouring reads and polls share a wave; any other call is a barrier, with a wave to itself.
+    size_t wave;
+    size_t shared_with;
+    sig_str message;
+    // For the host: not empty when this repeats an external call of the same round, and will run all the same.
+    sig_str warning;
+    // It waits for sig_round_decide. `decision` is what happens if it is allowed.
+    bool held;
+} sig_planned_call;
+
+// Calls that go to one handler together. Batches with the same `wave` may run at once.
+typedef struct sig_batch {
+    size_t struct_size;
+    // The wave of its first call.
+    size_t wave;
+    // Its calls may change things, so each must end before the next starts.
+    bool ordered;
+    // NULL in a round without a view.
+    const sig_handler *handler;
+    // The indexes of its calls, in order. A single tool's batch has one.
+    const size_t *calls;
+    size_t call_count;
+    // The microseconds that its calls have: together, or each by itself if they are ordered. 0 is no limit.
+    uint64_t timeout_us;
+} sig_batch;
+
+// ---- Hooks: the gate, the rewriter and the observer -----------------------------------------------------------------
+
+// What the host wants done with a call.
+typedef int32_t sig_gate_action;
+// The host does not object. A call that the guard blocked stays blocked.
+#define LIBSIG_GATE_ALLOW 0
+// It does not run.
+#define LIBSIG_GATE_REFUSE 1
+// It waits for sig_round_decide, and so do the calls of later waves.
+#define LIBSIG_GATE_HOLD 2
+// It runs, even if the guard blocked it.
+#define LIBSIG_GATE_OVERRIDE 3
+
+// The host's answer about a call, from its gate or to sig_round_decide.
+typedef struct sig_gate_answer {
+    size_t struct_size;
+    sig_gate_action action;
+    bool has_args;
+    // Why it is refused, for the model.
+    sig_str reason;
+    // Optional: arguments for the tool in place of the model's. They are validated too. The guard goes by the model's.
+    sig_str args;
+} sig_gate_answer;
+
+// Takes a gate's answer. It belongs to the library, and is valid on any thread until the callback that got it returns.
+typedef struct sig_gate sig_gate;
+
+// Answers for the call that the gate was asked about. A gate that gives no answer allows the call. If this fails, as
+// it does for a NULL answer, the call is refused.
+sig_status sig_gate_decide(const sig_gate *gate, const sig_gate_answer *answer, sig_error **error);
+
+// Takes a rewriter's result. It belongs to the library, and is valid on any thread until the callback that got it
+// returns.
+typedef struct sig_rewrite sig_rewrite;
+
+// Replaces the result that the rewriter was shown: copy that struct, change its `text` or its `parts`, and pass it here.
+// A bad detail is an error, and is left out. If the result cannot be read at all, as when it is NULL, the call keeps its
+// status and its output is left out.
+sig_status sig_rewrite_replace(const sig_rewrite *rewrite,
+                               const sig_result *result,
+                               sig_error **error);
+
+// What has happened to a call. A later release may add kinds.
+typedef int32_t sig_event_kind;
+// It has its place in the plan. It may be held. This comes first, and once.
+#define LIBSIG_EVENT_PLANNED 0
+// It is about to run. A retry is no new start.
+#define LIBSIG_EVENT_STARTED 1
+// It has its result. This comes once for every call, also for one that did not run.
+#define LIBSIG_EVENT_ENDED 2
+// The guard ruled on it. Blocks and stops come with the plan, and warnings when the round is finished.
+#define LIBSIG_EVENT_RULING 3
+
+// What the observer hears. It lives until the callback returns.
+typedef struct sig_event {
+    size_t struct_size;
+    sig_event_kind kind;
+    // The call's index in its round.
+    size_t index;
+    // The call, with the provider's id.
+    const sig_planned_call *call;
+    // For LIBSIG_EVENT_ENDED, the result as the model gets it. It is NULL otherwise.
+    const sig_result *result;
+    // For LIBSIG_EVENT_RULING, the ruling. It is NULL otherwise.
+    const sig_ruling *ruling;
+} sig_event;
+
+// ---- The options of a round -----------------------------------------------------------------------------------------
+
+// The options of one round. Its child calls inherit them. A callback may run on any thread that uses the round, may
+// call back into the library, and must not throw or longjmp. What it is shown lives until it returns.
 typedef struct sig_round_options {
     size_t struct_size;
-    // How many batches of a wave dispatch runs at once. At 0 or 1, all run on the caller's thread.
+    // How many batches of a wave run at once. At 0 or 1, those without a timeout run on the caller's thread.
     size_t max_parallel;
     // Optional: once this is tripped, no further call starts.
     const sig_cancel *cancel;
@@ -921,9 +1072,34 @@ typedef struct sig_round_options {
     // Optional: the round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call
     // takes the duration that its result gives, so that replays are exact.
     uint64_t time_ms;
-    // Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.
+    // Optional: for the callbacks below, and for the round's tools, which get it from sig_job_user.
     void *user;
+    // Optional: the microseconds that each call has, unless its tool declares a timeout.
+    uint64_t timeout_us;
+    // Optional: the microseconds that the whole round has, from when it is opened or restored.
+    uint64_t total_timeout_us;
+    // The microseconds that a call which was told to stop may take to give its partial output (250,000).
+    uint64_t grace_us;
+    // Optional: a result with more text than this is cut to its head and tail. The guard judges it whole.
+    size_t max_result_bytes;
+    // Optional. It is asked about each call that could run, as the call comes into the round and before it has its
+    // wave, and answers with sig_gate_decide. It also sees the calls that the guard blocked. A gate that would have to
+    // wait should hold the call.
+    void (*gate)(void *user, const sig_planned_call *call, const sig_gate *gate);
+    // Optional. It sees all that tools give before anything keeps it: results, failed attempts and errors. It may
+    // replace each with sig_rewrite_replace, and may run on several threads at once.
+    void (*rewrite)(void *user,
+                    const sig_planned_call *call,
+                    const sig_result *result,
+                    const sig_rewrite *rewrite);
+    // Optional. The events of one round come to it one at a time and in order, and no batch starts meanwhile.
+    void (*observe)(void *user, const sig_event *event);
+    // Optional. It runs once for each round that was made with these options, when that round and its children are
+    // freed and their tools have returned. A tool that timed out may hold it back, and then runs it on its own thread.
+    void (*deinit)(void *user);
 } sig_round_options;
+
+// ---- Rounds ---------------------------------------------------------------------------------------------------------
 
 // The calls of one model response. Once finished, it has exactly one result for each, in call order, whatever happened.
 // All that is read from it lives as long as it does.
@@ -931,6 +1107,7 @@ typedef struct sig_round sig_round;
 
 // Plans `calls`, runs them through the vtables of the view's tools and sources, and finishes the round. A bad call or
 // a failing tool is no error here: it is that call's result. If this fails, nothing has run. `options` may be NULL.
+// Nobody can decide on a held call here, so it is cancelled.
 sig_status sig_context_dispatch(const sig_context *context,
                                 const sig_view *view,
                                 const sig_call *calls,
@@ -939,7 +1116,7 @@ sig_status sig_context_dispatch(const sig_context *context,
                                 sig_round **out,
                                 sig_error **error);
 
-// How many calls the round has.
+// How many calls the round has planned.
 size_t sig_round_count(const sig_round *round);
 
 // The result of the call at `index`. It is LIBSIG_ERROR_BUSY until the round is finished.
@@ -976,60 +1153,6 @@ void sig_round_free(sig_round *round);
 
 // ---- Plans: rounds that the host runs itself ------------------------------------------------------------------------
 
-// What is to happen to a call.
-typedef int32_t sig_decision;
-// It runs, in its `wave`.
-#define LIBSIG_DECISION_RUN 0
-// It gets the result of the equal earlier call `shared_with`.
-#define LIBSIG_DECISION_SHARE 1
-// It does not run, for its `refusal`. Its result is `message`.
-#define LIBSIG_DECISION_REFUSE 2
-
-// Why a call is refused.
-typedef int32_t sig_refusal;
-#define LIBSIG_REFUSAL_NONE 0
-// The view has no such tool. A hidden tool looks the same as a missing one.
-#define LIBSIG_REFUSAL_UNKNOWN_TOOL 1
-// The arguments are not JSON, are past a limit, or break the tool's schema.
-#define LIBSIG_REFUSAL_INVALID_ARGUMENTS 2
-// The guard blocked the call or stopped the round.
-#define LIBSIG_REFUSAL_LOOP 3
-
-// A call with its place in the plan.
-typedef struct sig_planned_call {
-    size_t struct_size;
-    // The provider's id, as it came.
-    sig_str id;
-    // The first attempt, with the arguments that the tool gets: for a tool that takes JSON, blank or null became {}.
-    const sig_invocation *invocation;
-    // The call's own effect if it has one, or else its tool's.
-    sig_effect effect;
-    sig_decision decision;
-    sig_refusal refusal;
-    // Whether it came as a free-text ("custom") call.
-    bool custom;
-    // Counts from 0. Neighbouring reads and polls share a wave; any other call is a barrier, with a wave to itself.
-    size_t wave;
-    size_t shared_with;
-    sig_str message;
-    // For the host: not empty when this repeats an external call of the same round, and will run all the same.
-    sig_str warning;
-} sig_planned_call;
-
-// Calls that go to one handler together. Batches with the same `wave` may run at once.
-typedef struct sig_batch {
-    size_t struct_size;
-    // The wave of its first call.
-    size_t wave;
-    // Its calls may change things, so each must end before the next starts.
-    bool ordered;
-    // NULL in a round without a view.
-    const sig_handler *handler;
-    // The indexes of its calls, in order. A single tool's batch has one.
-    const size_t *calls;
-    size_t call_count;
-} sig_batch;
-
 // Decides which of `calls` run, which share a result and which are refused, and opens their round. Run its batches in
 // order, starting and completing each call, and then finish it. With a NULL view, every tool is taken to exist and to
 // be freeform. `options` may be NULL. It is LIBSIG_ERROR_BUSY while another round of the context is open.
@@ -1041,7 +1164,7 @@ sig_status sig_context_plan(const sig_context *context,
                             sig_round **out,
                             sig_error **error);
 
-// The plan for the call at `index`. A dispatched round has one too.
+// The plan for the call at `index`, as it is now. A dispatched round has one too.
 sig_status sig_round_call(const sig_round *round,
                           size_t index,
                           sig_planned_call *out,
@@ -1056,8 +1179,8 @@ sig_status sig_round_batch(const sig_round *round,
                            sig_error **error);
 
 // Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
-// that the call must not run: it has its result, or the round is finished or cancelled. The order of the waves is the
-// host's to keep, and starting twice is harmless.
+// that the call must not run: it has its result, or the round is finished or cancelled. LIBSIG_ERROR_BUSY says that it
+// is held. The order of the waves is the host's to keep, and starting twice is harmless.
 sig_status sig_round_start(const sig_round *round, size_t index, sig_error **error);
 
 // Gives a call its result. Calls complete in any order, from any thread, and once: a late result is
@@ -1071,15 +1194,15 @@ sig_status sig_round_complete(const sig_round *round,
                               const sig_result *result,
                               sig_error **error);
 
-// Gives up on a call, as after a timeout or a failed batch. Its result carries `reason`, and is
-// LIBSIG_RESULT_CANCELLED if it never started or only reads or polls, or else LIBSIG_RESULT_OUTCOME_UNKNOWN.
+// Gives up on a call. Its result carries `reason`, and is LIBSIG_RESULT_CANCELLED if it never started or only reads or
+// polls, or else LIBSIG_RESULT_OUTCOME_UNKNOWN.
 sig_status sig_round_abandon(const sig_round *round,
                              size_t index,
                              sig_str reason,
                              sig_error **error);
 
 // Notes that an attempt ended in `failure`, and starts the next, which is written to `out`. The history gets both, and
-// the model and the guard see only the last. Once the round is cancelled, no attempt starts: `failure` becomes the
+// the model and the guard see only the last. Once the call is cancelled, no attempt starts: `failure` becomes the
 // call's result, and this is LIBSIG_ERROR_ANSWERED.
 sig_status sig_round_retry(const sig_round *round,
                            size_t index,
@@ -1096,9 +1219,104 @@ sig_status sig_round_plan_children(const sig_round *round,
                                    sig_round **out,
                                    sig_error **error);
 
-// Abandons every call that is still open, records the round, and frees the context for the next. Finishing again does
-// nothing.
+// Seals the round, abandons every call that is still open, records the round, and frees the context for the next.
+// Finishing again does nothing.
 sig_status sig_round_finish(const sig_round *round, sig_error **error);
+
+// ---- Open rounds: streaming, approval and saving --------------------------------------------------------------------
+
+// Opens a round for a response that is still arriving: add each call, and then seal the round. The plan and the results
+// are those that sig_context_plan would give. `view` and `options` may be NULL, as there.
+sig_status sig_context_open(const sig_context *context,
+                            const sig_view *view,
+                            const sig_round_options *options,
+                            sig_round **out,
+                            sig_error **error);
+
+// Adds the next call of the response, which may start at once. `out_index` may be NULL. Only when the guard is about to
+// stop the run, which refuses a response whole, is no call planned before the seal.
+sig_status sig_round_add(const sig_round *round,
+                         const sig_call *call,
+                         size_t *out_index,
+                         sig_error **error);
+
+// Says that the response has ended, so that no call will be added. Sealing again does nothing.
+sig_status sig_round_seal(const sig_round *round, sig_error **error);
+
+// Runs calls through the vtables of the view's tools and sources, also those that other threads add, until the round is
+// sealed and nothing more can run. `out_held_count`, which may be NULL, gets the number of held calls: if it is 0,
+// finish the round. A batch with a timeout runs on a thread of its own, which is left behind if its tool does not
+// return. It is LIBSIG_ERROR_BUSY if the round is being run already.
+sig_status sig_round_run(const sig_round *round, size_t *out_held_count, sig_error **error);
+
+// Answers for a held call. The round must then be run again, unless it is still running. If new arguments are not
+// valid, this fails and the call stays held. It is LIBSIG_ERROR_ANSWERED if the call is not held, or no longer.
+sig_status sig_round_decide(const sig_round *round,
+                            size_t index,
+                            const sig_gate_answer *answer,
+                            sig_error **error);
+
+// Starts no further call, and tells those that run to stop, as a timeout does. Their results carry `reason`, which may
+// be empty. A cancel handle is gentler: it waits for the calls that run, and keeps their results.
+sig_status sig_round_interrupt(const sig_round *round, sig_str reason, sig_error **error);
+
+// The open round and its context, as versioned JSON. It can be taken at any moment, also by the observer, and the round
+// goes on as it was. A finished round cannot be saved, nor can a round of child calls.
+sig_status sig_round_snapshot(const sig_round *round, sig_text **out, sig_error **error);
+
+// The context and the round that sig_round_snapshot saved, in any language. The round is sealed. Every call keeps its
+// invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that has yet
+// to start is refused if `view` no longer has its tool, or takes its arguments. `view` and `options` may be NULL.
+sig_status sig_round_restore(sig_str snapshot,
+                             const sig_view *view,
+                             const sig_round_options *options,
+                             sig_context **out_context,
+                             sig_round **out_round,
+                             sig_error **error);
+
+// ---- Steps: driving a round from your own event loop ----------------------------------------------------------------
+
+// What the driver of a round must do next.
+typedef int32_t sig_step_kind;
+// Nothing is left to run. Finish the round.
+#define LIBSIG_STEP_DONE 0
+// Run `batch`, complete its calls, and end it. Its calls have started, and so has its timer.
+#define LIBSIG_STEP_RUN 1
+// Tell the code of `batch` to stop. Results that it gives within the grace period count as partial output.
+#define LIBSIG_STEP_STOP 2
+// Nothing can be done until the round or its parent is changed, as by a result or a new call, or `limit_us` has passed.
+#define LIBSIG_STEP_WAIT 3
+// Nothing runs, and the rest waits for sig_round_decide. This is the time to save the round.
+#define LIBSIG_STEP_HELD 4
+
+typedef struct sig_step {
+    size_t struct_size;
+    sig_step_kind kind;
+    // For a stop: whether the batch's own time is up. If not, the whole round was interrupted, or is out of time.
+    bool timed_out;
+    bool has_limit_us;
+    // Optional, for a wait: the microseconds until the next deadline.
+    uint64_t limit_us;
+    // The batch to run or to stop, or NULL. It lives as long as the round.
+    const sig_batch *batch;
+} sig_step;
+
+// Says what to do next. It never waits. Call it again after each step, and after each change to the round.
+sig_status sig_round_step(const sig_round *round, sig_step *out, sig_error **error);
+
+// Runs the batch of a step through its vtable, on this thread, and ends it. `first_call` is the first of its `calls`.
+// It is LIBSIG_ERROR_ANSWERED if the batch has been run or ended already.
+sig_status sig_round_run_batch(const sig_round *round, size_t first_call, sig_error **error);
+
+// Says that your code for the batch of a step has returned. Its calls that have no result are abandoned, with `failure`
+// as the reason if it is not empty. Ending a batch again, or one that was given up, does nothing.
+sig_status sig_round_end_batch(const sig_round *round,
+                               size_t first_call,
+                               sig_str failure,
+                               sig_error **error);
+
+// Moves the round's clock forward, so that a test need not wait for a timeout.
+sig_status sig_round_advance(const sig_round *round, uint64_t time_us, sig_error **error);
 
 // ---- Jobs: what a running tool can do -------------------------------------------------------------------------------
 
@@ -1115,7 +1333,7 @@ void *sig_job_user(const sig_job *job);
 // Whether the call may change things, so that it must end before the next of its batch starts.
 bool sig_job_is_ordered(const sig_job *job);
 
-// Whether the round's cancel handle was tripped.
+// Whether the call should stop: it has timed out, or its round was cancelled or interrupted.
 bool sig_job_is_cancelled(const sig_job *job);
 
 // Gives the call its result, as sig_round_complete does. A job that is left without one is abandoned.

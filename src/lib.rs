@@ -55,8 +55,8 @@ pub use provider::{Format, McpOptions, McpTools, Omitted, RenderOptions, Rendere
 pub use registry::{Access, Declaration, Entry, Filter, Mode, Registry, RegistryOptions, View};
 pub use result::{Completeness, Metadata, Part, Status, ToolResult};
 pub use round::{
-    Batch, BatchError, Cancel, Decision, HostRun, Job, Outcome, PlannedCall, Refusal, Rejected, Round, RoundOptions,
-    Source, Tool,
+    Batch, BatchError, Cancel, Decision, Event, EventKind, GateAction, GateAnswer, HostRun, Job, Outcome, PlannedCall,
+    Refusal, Rejected, Round, RoundOptions, Source, Step, Tool,
 };
 pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signatures, similarity, unique};
 

@@ -197,6 +197,13 @@ impl ToolResult {
         self.metadata.as_ref().map_or(Ok(()), Metadata::check)
     }
 
+    /// Puts `text` in the place of all text parts. Media stays.
+    pub(crate) fn replace_text(&mut self, text: Part) {
+        let first_text = self.parts.iter().position(Part::is_text).unwrap_or_default();
+        self.parts.retain(|part| !part.is_text());
+        self.parts.insert(first_text, text);
+    }
+
     pub(crate) fn texts(&self) -> impl Iterator<Item = &[u8]> {
         self.parts.iter().filter(|part| part.is_text()).map(|part| &*part.data)
     }

@@ -1,4 +1,4 @@
-//! What the snapshots of a context and of a guard have in common. `docs/snapshots.md` describes both formats.
+//! What the snapshots of a context, a round and a guard have in common. `docs/snapshots.md` describes the formats.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -72,4 +72,29 @@ pub(crate) fn damaged(cause: impl Display) -> Error {
 
 pub(crate) fn unwritable(cause: serde_json::Error) -> Error {
     Error::new(ErrorKind::Internal, format!("the snapshot could not be written: {cause}"))
+}
+
+/// A string where the bytes are UTF-8, and `{"hex": "…"}` where they are not.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a string, or an object with \"hex\"")]
+pub(crate) enum Bytes {
+    Text(String),
+    Binary { hex: String },
+}
+
+impl From<&[u8]> for Bytes {
+    fn from(bytes: &[u8]) -> Self {
+        str::from_utf8(bytes).map_or_else(|_| Self::Binary { hex: hex::encode(bytes) }, |text| Self::Text(text.into()))
+    }
+}
+
+impl TryFrom<Bytes> for Vec<u8> {
+    type Error = Error;
+
+    fn try_from(bytes: Bytes) -> Result<Self> {
+        match bytes {
+            Bytes::Text(text) => Ok(text.into_bytes()),
+            Bytes::Binary { hex } => hex::decode(hex).map_err(|cause| Error::invalid(format!("bad hex: {cause}"))),
+        }
+    }
 }

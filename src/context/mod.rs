@@ -2,6 +2,7 @@
 
 mod effectiveness;
 mod history;
+mod lease;
 mod options;
 mod patterns;
 mod record;
@@ -12,12 +13,13 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use effectiveness::Effectiveness;
+pub(crate) use lease::Lease;
 pub use options::{ContextOptions, Tuning};
 pub use patterns::{Pattern, PatternKind};
 pub(crate) use record::Ended;
 pub use record::Record;
 
-use crate::guard::{GuardState, Policy};
+use crate::guard::{GuardOptions, GuardState, Policy};
 use crate::invocation::IdSource;
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::signature::with_canonical;
@@ -37,15 +39,17 @@ pub struct Context(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub(crate) options: ContextOptions,
     pub(crate) session_id: Arc<str>,
-    pub(crate) policy: Policy,
     pub(crate) ids: IdSource,
     state: Mutex<State>,
 }
 
 pub(crate) struct State {
     pub(crate) guard: GuardState,
-    pub(crate) round_is_open: bool,
-    pub(crate) open_child_rounds: usize,
+    guard_options: GuardOptions,
+    /// Those options, compiled.
+    policy: Arc<Policy>,
+    round_is_open: bool,
+    open_child_rounds: usize,
     history: History,
     table: Table,
     patterns: Patterns,
@@ -59,6 +63,8 @@ impl Context {
         options.tuning.check()?;
         let state = State {
             guard: GuardState::default(),
+            guard_options: options.guard.clone(),
+            policy: Arc::new(Policy::new(&options.guard)?),
             round_is_open: false,
             open_child_rounds: 0,
             history: History::default(),
@@ -68,7 +74,6 @@ impl Context {
         };
         Ok(Self(Arc::new(Shared {
             session_id: options.session_id.as_str().into(),
-            policy: Policy::new(&options.guard)?,
             ids: IdSource::new(),
             state: Mutex::new(state),
             options,
@@ -86,6 +91,22 @@ impl Context {
     /// The options that it was made with, which include its session id and task.
     pub fn options(&self) -> &ContextOptions {
         &self.0.options
+    }
+
+    /// The guard's options as they are now.
+    pub fn guard_options(&self) -> GuardOptions {
+        self.state().guard_options.clone()
+    }
+
+    /// Replaces the guard's options, from the next round on. On an error nothing changes.
+    ///
+    /// The guard keeps what it has counted. A stop is lifted if the new options would not have given it.
+    pub fn set_guard_options(&self, options: GuardOptions) -> Result<()> {
+        let policy = Arc::new(Policy::new(&options)?);
+        let mut state = self.state();
+        state.guard.review_stop(&policy);
+        (state.guard_options, state.policy) = (options, policy);
+        Ok(())
     }
 
     /// Says that the user has spoken. The guard starts afresh, also after a stop.
@@ -106,7 +127,8 @@ impl Context {
         result.check()?;
         let invocation = &Invocation { attempt: invocation.attempt.max(1), ..invocation.clone() };
         let comparable = &record::comparable(&invocation.args);
-        let digest = &self.0.policy.digest(result);
+        let policy = self.state().policy.clone();
+        let digest = &policy.digest(result);
         let time_ms = after(invocation.created_ms, result.duration.unwrap_or_default());
         self.state().remember(&Ended { invocation, comparable, effect, result, digest, time_ms }, self.tuning());
         Ok(())
@@ -201,6 +223,6 @@ impl State {
     }
 }
 
-pub(crate) fn busy() -> Error {
+fn busy() -> Error {
     Error::new(ErrorKind::Busy, "the context has an open round; finish or free it first")
 }

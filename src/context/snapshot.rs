@@ -3,9 +3,11 @@
 mod options_v1;
 mod v1;
 
+use std::sync::MutexGuard;
+
 use super::effectiveness::Table;
 use super::refinement::LAST_RESULT_BYTES;
-use super::{Context, ContextOptions, busy};
+use super::{Context, ContextOptions, State, busy};
 use crate::guard::snapshot::{EVIDENCE_VERSION, read_evidence, write_evidence};
 use crate::snapshot::{self, damaged};
 use crate::{Result, limits};
@@ -14,16 +16,27 @@ const FORMAT: &str = "libsig-snapshot";
 const VERSION: u64 = 1;
 
 impl Context {
-    /// The context as versioned JSON, with its options. Fails with `Busy` while a round is open.
+    /// The context as versioned JSON, with its options. Fails with `Busy` while a round is open: save
+    /// [that round](crate::Round::snapshot) instead.
     pub fn snapshot(&self) -> Result<String> {
         let state = self.state();
         if state.round_is_open || state.open_child_rounds > 0 {
             return Err(busy());
         }
+        self.write_snapshot(state)
+    }
+
+    /// For the snapshot of its open round.
+    pub(crate) fn snapshot_as_it_is(&self) -> Result<String> {
+        self.write_snapshot(self.state())
+    }
+
+    fn write_snapshot(&self, state: MutexGuard<'_, State>) -> Result<String> {
+        let options = ContextOptions { guard: state.guard_options.clone(), ..self.options().clone() };
         let saved = v1::Snapshot {
             format: FORMAT.to_owned(),
             version: VERSION,
-            options: self.options().into(),
+            options: (&options).into(),
             history: state.history.0.iter().map(Into::into).collect(),
             last_result: state.last_result[..].into(),
             effectiveness: state.table.rows().map(Into::into).collect(),

@@ -11,8 +11,9 @@ mod c {
 
 mod rust {
     pub(super) use crate::ffi::{
-        base::*, call::*, context::*, effectiveness::*, guard::*, history::*, invocation::*, mcp::*, plan::*,
-        provider::*, registry::*, result::*, round::*, standalone_guard::*, tool::*, view::*,
+        base::*, call::*, context::*, effectiveness::*, guard::*, history::*, hooks::*, invocation::*, mcp::*,
+        planned::*, provider::*, registry::*, result::*, round_options::*, standalone_guard::*, steps::*, tool::*,
+        view::*,
     };
 }
 

@@ -6,8 +6,8 @@ use super::base::sig_str;
 use super::boundary::{boundary, getter};
 use super::convert::{Flag, Growable, give, read_or_default, required};
 use super::error::{sig_error, sig_status};
-use super::guard::sig_guard_options;
-use super::owned::sig_text;
+use super::guard::{OptionsLayout, sig_guard_options};
+use super::owned::{sig_list, sig_text};
 use crate::{Context, ContextOptions, Tuning};
 
 /// The sizes and thresholds of a context's history, statistics and patterns, with their defaults. A pattern is turned
@@ -135,7 +135,8 @@ pub unsafe extern "C" fn sig_context_new(
     })
 }
 
-/// The context as versioned JSON, with its options. It is LIBSIG_ERROR_BUSY while a round is open.
+/// The context as versioned JSON, with its options. It is LIBSIG_ERROR_BUSY while a round is open: then use
+/// sig_round_snapshot.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_context_snapshot(
     context: Option<&sig_context>,
@@ -172,6 +173,35 @@ pub extern "C" fn sig_context_session_id(context: Option<&sig_context>) -> sig_s
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_context_task(context: Option<&sig_context>) -> sig_str {
     getter(context, |context| sig_str::of(&context.0.options().task))
+}
+
+/// The guard's options as they are now, in a list of one. Read it with sig_list_guard_options.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_context_guard_options(
+    context: Option<&sig_context>,
+    out: Option<&mut MaybeUninit<*mut sig_list>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        let layout = OptionsLayout::of(required(context, "context")?.0.guard_options());
+        give(required(out, "out")?, sig_list::new(vec![layout]));
+        Ok(())
+    })
+}
+
+/// Replaces the guard's options, from the next round on. The guard keeps what it has counted, and a stop is lifted if the
+/// new options would not have given it. `options` may be NULL, for the defaults. On an error nothing changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sig_context_set_guard_options(
+    context: Option<&sig_context>,
+    options: *const sig_guard_options,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        // SAFETY: the header's contract covers the struct and its pointers.
+        let options = unsafe { read_or_default(options, "options")?.to_rust() }?;
+        required(context, "context")?.0.set_guard_options(options)
+    })
 }
 
 /// Says that the user has spoken. The guard starts afresh, also after a stop.

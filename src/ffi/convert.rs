@@ -1,6 +1,7 @@
 //! Reading what C passes in, and writing what it gets back.
 
 use std::mem::MaybeUninit;
+use std::time::Duration;
 use std::{ptr, slice};
 
 use super::base::sig_str;
@@ -66,6 +67,15 @@ pub(super) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
 /// The item at `index`. `items` names them in the plural.
 pub(super) fn item<'a, T>(list: &'a [T], index: usize, items: &str) -> Result<&'a T> {
     list.get(index).ok_or_else(|| Error::out_of_range(index, list.len(), items))
+}
+
+/// A time limit in microseconds, where 0 is none.
+pub(super) fn optional_time(micros: u64, name: &str) -> Result<Option<Duration>> {
+    // Nobody waits for 292,000 years, so such a time is a negative one that was cast.
+    if i64::try_from(micros).is_err() {
+        return Err(Error::invalid(format!("{name} must not be negative")));
+    }
+    Ok((micros != 0).then(|| Duration::from_micros(micros)))
 }
 
 /// An array for C. Rust's pointer to an empty one is no address at all, which a garbage collector may take amiss.

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::base::{LIBSIG_OFF, sig_str};
 use super::boundary::boundary;
-use super::convert::{Flag, Growable, array, give, required, strings};
+use super::convert::{Flag, Frozen, Growable, array, first_or_null, give, required, strings};
 use super::error::{sig_error, sig_status};
 use super::owned::sig_list;
 use crate::{GuardOptions, Result, Rule, Ruling, Threshold, Thresholds, Verdict, limits};
@@ -129,6 +129,62 @@ fn threshold(value: u32) -> Threshold {
         LIBSIG_OFF => Threshold::Off,
         count => Threshold::At(count),
     }
+}
+
+fn threshold_value(threshold: Threshold) -> u32 {
+    match threshold {
+        Threshold::Default => 0,
+        Threshold::Off => LIBSIG_OFF,
+        Threshold::At(count) => count,
+    }
+}
+
+/// The guard's options, with their arrays in C's layout.
+pub(super) struct OptionsLayout {
+    thresholds: Vec<sig_thresholds>,
+    exempt: Vec<sig_str>,
+    masks: Vec<sig_str>,
+    options: GuardOptions,
+}
+
+impl OptionsLayout {
+    pub(super) fn of(options: GuardOptions) -> Frozen<Self> {
+        let row = |(rule, given): (&Rule, &Thresholds)| sig_thresholds {
+            rule: sig_str::of(rule.name()),
+            warn: threshold_value(given.warn),
+            block: threshold_value(given.block),
+        };
+        let [exempt, masks] = [&options.exempt, &options.masks].map(|list| list.iter().map(sig_str::of).collect());
+        Frozen(Self { thresholds: options.thresholds.iter().map(row).collect(), exempt, masks, options })
+    }
+
+    fn show(&self) -> sig_guard_options {
+        sig_guard_options {
+            stop_after: threshold_value(self.options.stop_after),
+            max_rounds: threshold_value(self.options.max_rounds),
+            warn_only: self.options.warn_only.into(),
+            thresholds: first_or_null(&self.thresholds),
+            threshold_count: self.thresholds.len(),
+            exempt: first_or_null(&self.exempt),
+            exempt_count: self.exempt.len(),
+            masks: first_or_null(&self.masks),
+            mask_count: self.masks.len(),
+            ..sig_guard_options::sized()
+        }
+    }
+}
+
+/// Reads the list of sig_context_guard_options.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sig_list_guard_options(
+    list: Option<&sig_list>,
+    index: usize,
+    out: *mut sig_guard_options,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    let show = |Frozen(layout): &Frozen<OptionsLayout>| layout.show();
+    // SAFETY: the header's contract covers the pointer.
+    boundary(error, || unsafe { sig_list::show(list, index, "guard options", out, show) })
 }
 
 /// The names of the guard's rules. A later release may add rules. Read the list with sig_list_name.

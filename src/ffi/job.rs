@@ -3,7 +3,6 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use super::base::sig_str;
 use super::boundary::{boundary, getter};
@@ -14,6 +13,7 @@ use super::invocation::sig_invocation;
 use super::read_result::GivenResult;
 use super::result::sig_result;
 use super::round::sig_round;
+use super::round_options::RoundUser;
 use super::tool::sig_job;
 
 /// The call's first attempt: its id, tool and arguments. The arguments are valid JSON, unless the tool is freeform.
@@ -32,7 +32,7 @@ pub extern "C" fn sig_job_index(job: Option<&sig_job>) -> usize {
 /// The `user` pointer in the options of the call's round.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_job_user(job: Option<&sig_job>) -> *mut c_void {
-    getter(job, |job| job.job.user::<AtomicPtr<c_void>>().map_or(ptr::null_mut(), |user| user.load(Relaxed)))
+    getter(job, |job| job.job.user::<RoundUser>().map_or(ptr::null_mut(), RoundUser::pointer))
 }
 
 /// Whether the call may change things, so that it must end before the next of its batch starts.
@@ -41,7 +41,7 @@ pub extern "C" fn sig_job_is_ordered(job: Option<&sig_job>) -> bool {
     getter(job, |job| job.job.is_ordered())
 }
 
-/// Whether the round's cancel handle was tripped.
+/// Whether the call should stop: it has timed out, or its round was cancelled or interrupted.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_job_is_cancelled(job: Option<&sig_job>) -> bool {
     getter(job, |job| job.job.is_cancelled())
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn sig_job_dispatch_children(
         let (job, out) = (required(job, "job")?.job, required(out, "out")?);
         // SAFETY: the header's contract covers the array.
         let calls = unsafe { read_round(calls, count) }?;
-        give(out, sig_round::new(job.plan_children(&calls)?.run()));
+        give(out, sig_round::new(job.plan_children(&calls)?.run_and_finish()?));
         Ok(())
     })
 }

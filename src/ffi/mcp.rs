@@ -8,8 +8,7 @@ use super::boundary::{boundary, getter};
 use super::convert::{Flag, Frozen, Growable, give, give_optional, read_or_default, required};
 use super::error::{sig_error, sig_status};
 use super::owned::{sig_list, sig_text};
-use super::read_result::text_hash;
-use super::result::{ResultLayout, joined_text, sig_result};
+use super::result::{ResultLayout, sig_result};
 use super::tool::{DeclarationLists, sig_access, sig_declaration};
 use crate::sync::lock;
 use crate::{Declaration, Error, ErrorKind, McpOptions, McpTools, ToolResult};
@@ -144,10 +143,7 @@ pub unsafe extern "C" fn sig_list_result(
     out: *mut sig_result,
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
-    let show = |(Frozen(layout), result): &ListedResult| sig_result {
-        text_hash: text_hash(&joined_text(result)),
-        ..layout.show(result)
-    };
+    let show = |(Frozen(layout), result): &ListedResult| layout.show_for_editing(result);
     // SAFETY: the header's contract covers the pointer.
     boundary(error, || unsafe { sig_list::show(list, index, "results", out, show) })
 }

@@ -50,9 +50,19 @@ pub mod history;
 
 pub mod effectiveness;
 
+pub mod planned;
+
+pub mod hooks;
+
+pub mod round_options;
+
 pub mod round;
 
 pub mod plan;
+
+pub mod open_round;
+
+pub mod steps;
 
 pub mod job;
 

@@ -1,132 +1,20 @@
 //! Plans: rounds that the host runs itself
 
 use std::mem::MaybeUninit;
-use std::ptr;
 
 use super::base::sig_str;
 use super::boundary::{boundary, getter};
-use super::call::{read_round, sig_call, sig_effect};
+use super::call::{read_round, sig_call};
 use super::context::sig_context;
-use super::convert::{Flag, Frozen, Growable, Out, give, item, required};
+use super::convert::{Out, give, item, required};
 use super::error::{sig_error, sig_status};
 use super::invocation::sig_invocation;
+use super::planned::{sig_batch, sig_planned_call};
 use super::read_result::GivenResult;
 use super::result::sig_result;
-use super::round::{read_options, sig_round, sig_round_options};
-use super::tool::{Foreign, sig_handler};
+use super::round::sig_round;
+use super::round_options::{GivenOptions, sig_round_options};
 use super::view::sig_view;
-use crate::{Batch, Decision, PlannedCall, Refusal};
-
-/// What is to happen to a call.
-#[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct sig_decision(pub i32);
-/// It runs, in its `wave`.
-pub const LIBSIG_DECISION_RUN: sig_decision = sig_decision(0);
-/// It gets the result of the equal earlier call `shared_with`.
-pub const LIBSIG_DECISION_SHARE: sig_decision = sig_decision(1);
-/// It does not run, for its `refusal`. Its result is `message`.
-pub const LIBSIG_DECISION_REFUSE: sig_decision = sig_decision(2);
-
-/// Why a call is refused.
-#[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct sig_refusal(pub i32);
-pub const LIBSIG_REFUSAL_NONE: sig_refusal = sig_refusal(0);
-/// The view has no such tool. A hidden tool looks the same as a missing one.
-pub const LIBSIG_REFUSAL_UNKNOWN_TOOL: sig_refusal = sig_refusal(1);
-/// The arguments are not JSON, are past a limit, or break the tool's schema.
-pub const LIBSIG_REFUSAL_INVALID_ARGUMENTS: sig_refusal = sig_refusal(2);
-/// The guard blocked the call or stopped the round.
-pub const LIBSIG_REFUSAL_LOOP: sig_refusal = sig_refusal(3);
-
-enumeration!(sig_refusal <=> Refusal {
-    LIBSIG_REFUSAL_UNKNOWN_TOOL: UnknownTool,
-    LIBSIG_REFUSAL_INVALID_ARGUMENTS: InvalidArguments,
-    LIBSIG_REFUSAL_LOOP: Loop,
-});
-
-/// A call with its place in the plan.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct sig_planned_call {
-    pub struct_size: usize,
-    /// The provider's id, as it came.
-    pub id: sig_str,
-    /// The first attempt, with the arguments that the tool gets: for a tool that takes JSON, blank or null became {}.
-    pub invocation: *const sig_invocation,
-    /// The call's own effect if it has one, or else its tool's.
-    pub effect: sig_effect,
-    pub decision: sig_decision,
-    pub refusal: sig_refusal,
-    /// Whether it came as a free-text ("custom") call.
-    pub custom: Flag,
-    /// Counts from 0. Neighbouring reads and polls share a wave; any other call is a barrier, with a wave to itself.
-    pub wave: usize,
-    pub shared_with: usize,
-    pub message: sig_str,
-    /// For the host: not empty when this repeats an external call of the same round, and will run all the same.
-    pub warning: sig_str,
-}
-
-/// Calls that go to one handler together. Batches with the same `wave` may run at once.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct sig_batch {
-    pub struct_size: usize,
-    /// The wave of its first call.
-    pub wave: usize,
-    /// Its calls may change things, so each must end before the next starts.
-    pub ordered: Flag,
-    /// NULL in a round without a view.
-    pub handler: *const sig_handler,
-    /// The indexes of its calls, in order. A single tool's batch has one.
-    pub calls: *const usize,
-    pub call_count: usize,
-}
-
-// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for sig_planned_call {}
-// SAFETY: as above.
-unsafe impl Growable for sig_batch {}
-
-impl sig_planned_call {
-    fn of(call: &PlannedCall, invocation: &sig_invocation) -> Self {
-        let common = Self {
-            id: sig_str::of(&call.id),
-            invocation,
-            effect: call.effect.into(),
-            refusal: LIBSIG_REFUSAL_NONE,
-            custom: call.custom.into(),
-            message: sig_str::default(),
-            warning: sig_str::of_optional(call.warning.as_ref()),
-            ..Self::sized()
-        };
-        match call.decision {
-            Decision::Run { wave } => Self { decision: LIBSIG_DECISION_RUN, wave, ..common },
-            Decision::Share { with } => Self { decision: LIBSIG_DECISION_SHARE, shared_with: with, ..common },
-            Decision::Refuse { reason, ref message } => Self {
-                decision: LIBSIG_DECISION_REFUSE,
-                refusal: reason.into(),
-                message: sig_str::of(message),
-                ..common
-            },
-        }
-    }
-}
-
-impl sig_batch {
-    fn of(batch: &Batch) -> Self {
-        Self {
-            wave: batch.wave,
-            ordered: batch.ordered.into(),
-            handler: batch.handler.as_deref().map_or(ptr::null(), |handler| &Foreign::behind(handler).handler),
-            calls: batch.calls.as_ptr(),
-            call_count: batch.calls.len(),
-            ..Self::sized()
-        }
-    }
-}
 
 /// Decides which of `calls` run, which share a result and which are refused, and opens their round. Run its batches in
 /// order, starting and completing each call, and then finish it. With a NULL view, every tool is taken to exist and to
@@ -144,14 +32,14 @@ pub unsafe extern "C" fn sig_context_plan(
     boundary(error, || {
         // SAFETY: the header's contract covers all three pointers.
         let (view, calls, options) =
-            unsafe { (sig_view::borrow(view), read_round(calls, count)?, read_options(options)?) };
+            unsafe { (sig_view::borrow(view), read_round(calls, count)?, GivenOptions::read(options)?) };
         let (context, out) = (required(context, "context")?, required(out, "out")?);
-        give(out, sig_round::new(context.0.plan(view.as_deref(), &calls, &options)?));
+        give(out, sig_round::new(options.used_by(|options| context.0.plan(view.as_deref(), &calls, options))?));
         Ok(())
     })
 }
 
-/// The plan for the call at `index`. A dispatched round has one too.
+/// The plan for the call at `index`, as it is now. A dispatched round has one too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_call(
     round: Option<&sig_round>,
@@ -160,19 +48,18 @@ pub unsafe extern "C" fn sig_round_call(
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
     boundary(error, || {
-        let sig_round { round, planned_invocations, .. } = required(round, "round")?;
-        let call = item(round.calls(), index, "calls")?;
-        let Frozen(invocations) = planned_invocations
-            .get_or_init(|| Frozen(round.calls().iter().map(|call| sig_invocation::of(&call.invocation)).collect()));
+        let round = required(round, "round")?;
+        let call =
+            round.round.with_plan(|calls, _| item(calls, index, "calls").map(|call| round.lend_call(index, call)))?;
         // SAFETY: the header's contract covers the pointer.
-        unsafe { Out::new(out) }?.set(sig_planned_call::of(call, &invocations[index]));
+        unsafe { Out::new(out) }?.set(call);
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_batch_count(round: Option<&sig_round>) -> usize {
-    getter(round, |round| round.round.batches().len())
+    getter(round, |round| round.round.with_plan(|_, batches| batches.len()))
 }
 
 /// The batches, in the order to run them.
@@ -184,16 +71,17 @@ pub unsafe extern "C" fn sig_round_batch(
     error: Option<&mut MaybeUninit<*mut sig_error>>,
 ) -> sig_status {
     boundary(error, || {
-        let batch = item(required(round, "round")?.round.batches(), index, "batches")?;
+        let round = required(round, "round")?;
+        let batch = round.round.with_plan(|_, batches| item(batches, index, "batches").cloned())?;
         // SAFETY: the header's contract covers the pointer.
-        unsafe { Out::new(out) }?.set(sig_batch::of(batch));
+        unsafe { Out::new(out) }?.set(*round.lend_batch(batch));
         Ok(())
     })
 }
 
 /// Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
-/// that the call must not run: it has its result, or the round is finished or cancelled. The order of the waves is the
-/// host's to keep, and starting twice is harmless.
+/// that the call must not run: it has its result, or the round is finished or cancelled. LIBSIG_ERROR_BUSY says that it
+/// is held. The order of the waves is the host's to keep, and starting twice is harmless.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_start(
     round: Option<&sig_round>,
@@ -220,8 +108,8 @@ pub unsafe extern "C" fn sig_round_complete(
     boundary(error, || unsafe { GivenResult::read(result) }?.complete(&required(round, "round")?.round, index))
 }
 
-/// Gives up on a call, as after a timeout or a failed batch. Its result carries `reason`, and is
-/// LIBSIG_RESULT_CANCELLED if it never started or only reads or polls, or else LIBSIG_RESULT_OUTCOME_UNKNOWN.
+/// Gives up on a call. Its result carries `reason`, and is LIBSIG_RESULT_CANCELLED if it never started or only reads or
+/// polls, or else LIBSIG_RESULT_OUTCOME_UNKNOWN.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_abandon(
     round: Option<&sig_round>,
@@ -235,7 +123,7 @@ pub extern "C" fn sig_round_abandon(
 }
 
 /// Notes that an attempt ended in `failure`, and starts the next, which is written to `out`. The history gets both, and
-/// the model and the guard see only the last. Once the round is cancelled, no attempt starts: `failure` becomes the
+/// the model and the guard see only the last. Once the call is cancelled, no attempt starts: `failure` becomes the
 /// call's result, and this is LIBSIG_ERROR_ANSWERED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_retry(
@@ -273,8 +161,8 @@ pub unsafe extern "C" fn sig_round_plan_children(
     })
 }
 
-/// Abandons every call that is still open, records the round, and frees the context for the next. Finishing again does
-/// nothing.
+/// Seals the round, abandons every call that is still open, records the round, and frees the context for the next.
+/// Finishing again does nothing.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_finish(
     round: Option<&sig_round>,

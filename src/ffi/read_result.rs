@@ -1,7 +1,7 @@
 //! Copying a result from C. Its tool has run by now, so a bad detail must not cost it its status and content.
 
 use super::convert::{array, read};
-use super::result::{joined_text, sig_part, sig_result};
+use super::result::{joined_text, sig_part, sig_result, text_hash};
 use crate::guard::TextResult;
 use crate::{Error, Invocation, Part, Result, Round, ToolResult};
 
@@ -77,13 +77,10 @@ impl GivenResult {
         if text == of_parts || text_hash(text) == parsed_hash {
             return;
         }
-        let parts = &mut self.result.parts;
         if text_hash(&of_parts) == parsed_hash {
-            let first_text = parts.iter().position(Part::is_text).unwrap_or_default();
-            parts.retain(|part| !part.is_text());
-            parts.insert(first_text, Part::text(text));
+            self.result.replace_text(Part::text(text));
         } else {
-            *parts = vec![Part::text(common_ends(text, &of_parts))];
+            self.result.parts = vec![Part::text(common_ends(text, &of_parts))];
             self.note(Error::invalid(
                 "a result's text is not that of its parts; set one of the two, and clear the other",
             ));
@@ -95,6 +92,15 @@ impl GivenResult {
         self.flaw.map_or(Ok(self.result), Err)
     }
 
+    /// The result of a call without its bad details, and what was wrong with the first of them.
+    pub(super) fn without_flaws(mut self) -> (ToolResult, Result<()>) {
+        // No call takes 292,000 years, so such a duration is a negative one that was cast.
+        if self.result.duration.take_if(|duration| i64::try_from(duration.as_micros()).is_err()).is_some() {
+            self.note(Error::invalid("a result's duration must not be negative"));
+        }
+        (self.result, self.flaw.map_or(Ok(()), Err))
+    }
+
     pub(super) fn complete(self, round: &Round, index: usize) -> Result<()> {
         round.complete(index, self.flawless_or_kept(round, index)?)
     }
@@ -103,14 +109,10 @@ impl GivenResult {
         round.retry(index, self.flawless_or_kept(round, index)?)
     }
 
-    fn flawless_or_kept(mut self, round: &Round, index: usize) -> Result<ToolResult> {
-        // No call takes 292,000 years, so such a duration is a negative one that was cast.
-        if self.result.duration.take_if(|duration| i64::try_from(duration.as_micros()).is_err()).is_some() {
-            self.note(Error::invalid("a result's duration must not be negative"));
-        }
-        match self.flaw {
-            None => Ok(self.result),
-            Some(flaw) => round.keep_as_fallback(index, self.result).and(Err(flaw)),
+    fn flawless_or_kept(self, round: &Round, index: usize) -> Result<ToolResult> {
+        match self.without_flaws() {
+            (result, Ok(())) => Ok(result),
+            (result, Err(flaw)) => round.keep_as_fallback(index, result).and(Err(flaw)),
         }
     }
 }
@@ -122,11 +124,6 @@ impl GivenResult {
 pub(super) unsafe fn copy_result(result: &sig_result) -> Result<ToolResult> {
     // SAFETY: the caller's promise is the one that `copy` needs.
     unsafe { GivenResult::copy(result) }?.flawless()
-}
-
-/// It is never 0, which stands for no hash.
-pub(super) fn text_hash(text: &[u8]) -> u64 {
-    twox_hash::XxHash3_64::oneshot(text).max(1)
 }
 
 /// The start and the end that two texts share. Both are in the redacted one, whichever that is.

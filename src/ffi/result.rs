@@ -105,7 +105,7 @@ pub struct sig_result {
     pub state: sig_str,
     /// Optional: how long the call took, in microseconds. A round measures it when it is not given.
     pub duration_us: u64,
-    /// Optional: a hash of the text as it was parsed, which sig_list_result sets. Leave it as it is: if you then edit
+    /// Optional: a hash of the text, in a result that is parsed or given to a rewriter. Leave it as it is: if you edit
     /// either `text` or `parts`, it tells which, and the edit wins. An edited text replaces all text parts.
     pub text_hash: u64,
 }
@@ -157,6 +157,11 @@ impl sig_result {
     }
 }
 
+/// It is never 0, which stands for no hash.
+pub(super) fn text_hash(text: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(text).max(1)
+}
+
 pub(super) fn joined_text(result: &ToolResult) -> Vec<u8> {
     result.texts().collect::<Vec<_>>().join(&b'\n')
 }
@@ -178,6 +183,11 @@ impl ResultLayout {
             metadata: result.metadata.as_ref().map(sig_metadata::of),
             joined_text: several.then(|| joined_text(result)),
         }
+    }
+
+    /// As [`Self::show`], for a host that may edit the result and give it back.
+    pub(super) fn show_for_editing(&self, result: &ToolResult) -> sig_result {
+        sig_result { text_hash: text_hash(&joined_text(result)), ..self.show(result) }
     }
 
     /// `result`, which this was made of, as C sees it.

@@ -1,71 +1,64 @@
 //! Rounds
 
-use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::sync::atomic::AtomicPtr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Mutex, OnceLock};
+
+use hashbrown::HashMap;
 
 use super::base::sig_str;
 use super::boundary::{boundary, getter};
 use super::call::{read_round, sig_call};
-use super::cancel::sig_cancel;
 use super::context::sig_context;
-use super::convert::{Flag, Frozen, Growable, Out, give, item, read_or_default, required};
+use super::convert::{Frozen, Out, give, item, required};
 use super::error::{sig_error, sig_status};
 use super::guard::{sig_ruling, sig_verdict};
 use super::invocation::sig_invocation;
+use super::planned::{sig_batch, sig_planned_call};
 use super::result::{ResultLayout, sig_result};
+use super::round_options::{GivenOptions, sig_round_options};
 use super::view::sig_view;
-use crate::{Error, ErrorKind, Outcome, Result, Round, RoundOptions};
-
-/// The options of one round. Its child calls inherit them.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct sig_round_options {
-    pub struct_size: usize,
-    /// How many batches of a wave dispatch runs at once. At 0 or 1, all run on the caller's thread.
-    pub max_parallel: usize,
-    /// Optional: once this is tripped, no further call starts.
-    pub cancel: *const sig_cancel,
-    pub has_time_ms: Flag,
-    /// Optional: the round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call
-    /// takes the duration that its result gives, so that replays are exact.
-    pub time_ms: u64,
-    /// Optional: for the round's tools, which get it from sig_job_user. libsig does nothing else with it.
-    pub user: *mut c_void,
-}
-
-// SAFETY: it is `repr(C)`, starts with its size, and holds only numbers and raw pointers.
-unsafe impl Growable for sig_round_options {}
-
-/// # Safety
-/// `options` is NULL or valid, and so is its cancel handle.
-pub(super) unsafe fn read_options(options: *const sig_round_options) -> Result<RoundOptions> {
-    // SAFETY: the caller vouches for both pointers.
-    let (given, cancel) = unsafe {
-        let given = read_or_default(options, "options")?;
-        (given, given.cancel.as_ref())
-    };
-    Ok(RoundOptions {
-        time_ms: given.has_time_ms.presence_of(given.time_ms),
-        max_parallel: given.max_parallel,
-        cancel: cancel.map(|cancel| cancel.0.clone()),
-        // An atomic is the standard pointer that may cross threads.
-        user: (!given.user.is_null()).then(|| Arc::new(AtomicPtr::new(given.user)) as _),
-    })
-}
+use crate::sync::lock;
+use crate::{Batch, Error, ErrorKind, Outcome, PlannedCall, Result, Round};
 
 /// The calls of one model response. Once finished, it has exactly one result for each, in call order, whatever happened.
 /// All that is read from it lives as long as it does.
 pub struct sig_round {
     pub(super) round: Round,
-    pub(super) planned_invocations: OnceLock<Frozen<Vec<sig_invocation>>>,
+    lent: Mutex<Frozen<Lent>>,
     result_layouts: OnceLock<Vec<OnceLock<Frozen<ResultLayout>>>>,
+}
+
+/// The plan may change, and what C has read of it may not. So each version of a call or a batch that was read is kept.
+#[derive(Default)]
+struct Lent {
+    /// By position and revision.
+    calls: HashMap<(usize, u64), Box<(PlannedCall, sig_invocation)>>,
+    /// By their calls.
+    batches: HashMap<Vec<usize>, Box<(Batch, sig_batch)>>,
 }
 
 impl sig_round {
     pub(super) fn new(round: Round) -> Self {
-        Self { round, planned_invocations: OnceLock::new(), result_layouts: OnceLock::new() }
+        Self { round, lent: Mutex::default(), result_layouts: OnceLock::new() }
+    }
+
+    pub(super) fn lend_call(&self, index: usize, call: &PlannedCall) -> sig_planned_call {
+        // A clone of a call shares its invocation's strings.
+        let keep = || Box::new((call.clone(), sig_invocation::of(&call.invocation)));
+        let Frozen(lent) = &mut *lock(&self.lent);
+        let (call, invocation) = &**lent.calls.entry((index, call.facts.revision)).or_insert_with(keep);
+        sig_planned_call::of(call, invocation)
+    }
+
+    pub(super) fn lend_batch(&self, batch: Batch) -> &sig_batch {
+        let Frozen(lent) = &mut *lock(&self.lent);
+        let kept = lent.batches.entry(batch.calls.clone()).or_insert_with(|| {
+            let shown = sig_batch::of(&batch);
+            Box::new((batch, shown))
+        });
+        let shown = &raw const kept.1;
+        // SAFETY: the box is neither changed nor dropped before the round is.
+        unsafe { &*shown }
     }
 
     pub(super) fn outcome(&self) -> Result<&Outcome> {
@@ -75,6 +68,7 @@ impl sig_round {
 
 /// Plans `calls`, runs them through the vtables of the view's tools and sources, and finishes the round. A bad call or
 /// a failing tool is no error here: it is that call's result. If this fails, nothing has run. `options` may be NULL.
+/// Nobody can decide on a held call here, so it is cancelled.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_context_dispatch(
     context: Option<&sig_context>,
@@ -88,17 +82,20 @@ pub unsafe extern "C" fn sig_context_dispatch(
     boundary(error, || {
         // SAFETY: the header's contract covers all three pointers.
         let (view, calls, options) =
-            unsafe { (sig_view::borrow(view), read_round(calls, count)?, read_options(options)?) };
+            unsafe { (sig_view::borrow(view), read_round(calls, count)?, GivenOptions::read(options)?) };
         let (context, view, out) = (required(context, "context")?, required(view, "view")?, required(out, "out")?);
-        give(out, sig_round::new(context.0.plan(Some(&view), &calls, &options)?.run()));
+        give(
+            out,
+            sig_round::new(options.used_by(|options| context.0.plan(Some(&view), &calls, options))?.run_and_finish()?),
+        );
         Ok(())
     })
 }
 
-/// How many calls the round has.
+/// How many calls the round has planned.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_count(round: Option<&sig_round>) -> usize {
-    getter(round, |round| round.round.calls().len())
+    getter(round, |round| round.round.with_plan(|calls, _| calls.len()))
 }
 
 /// The result of the call at `index`. It is LIBSIG_ERROR_BUSY until the round is finished.

@@ -9,11 +9,12 @@ use hashbrown::HashMap;
 
 use super::base::sig_str;
 use super::call::sig_effect;
-use super::convert::{Flag, Growable, first_or_null, strings};
+use super::convert::{Flag, Growable, first_or_null, optional_time, strings};
 use super::invocation::sig_invocation;
 use crate::limits::{MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
 use crate::registry::Handler;
 use crate::round::runner;
+use crate::time::micros;
 use crate::{Access, BatchError, Declaration, HostRun, Job, Result, Source};
 
 /// The permission that a tool needs. A view's sig_mode grants it.
@@ -55,6 +56,8 @@ pub struct sig_declaration {
     /// They cannot be called, and allow nothing.
     pub aliases: *const sig_str,
     pub alias_count: usize,
+    /// Optional: the microseconds that a call has, in place of its round's `timeout_us`.
+    pub timeout_us: u64,
 }
 
 /// A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -175,6 +178,7 @@ impl sig_declaration {
             ignored_argument_count: ignored.len(),
             aliases: first_or_null(aliases),
             alias_count: aliases.len(),
+            timeout_us: declaration.timeout.map_or(0, micros),
             ..Self::sized()
         }
     }
@@ -201,6 +205,7 @@ impl sig_declaration {
             }?,
             // SAFETY: as above.
             aliases: unsafe { strings(self.aliases, self.alias_count, "aliases") }?,
+            timeout: optional_time(self.timeout_us, "timeout_us")?,
         })
     }
 }

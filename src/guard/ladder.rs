@@ -55,6 +55,19 @@ impl GuardState {
         self.stop.or(block)
     }
 
+    /// Whether some call could get the next round stopped. `attempt` is its first.
+    pub(crate) fn may_stop(&self, policy: &Policy, attempt: &Attempt<'_>) -> bool {
+        let blocked =
+            Proposal { memory: &self.memory, attempt, latest: None, follows_new_action: false, is_blocked: true };
+        !policy.warn_only && (self.stop.is_some() || self.first_refusal(policy, Verdict::Stop, &blocked).is_some())
+    }
+
+    /// Lifts a stop that `policy` would not have given.
+    pub(crate) fn review_stop(&mut self, policy: &Policy) {
+        let would_stop = |stop: &Judgement| policy.acts_at(stop.rule).refuse.is_some_and(|at| stop.count >= at);
+        self.stop = self.stop.filter(|stop| !policy.warn_only && would_stop(stop));
+    }
+
     /// The warnings for the round that was just taken in.
     pub(crate) fn warnings(&self, policy: &Policy, findings: &Findings<'_>) -> Vec<Warning> {
         let whole = Review { memory: &self.memory, findings, observation: None, exchange: None };

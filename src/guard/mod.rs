@@ -33,7 +33,7 @@ pub(crate) use self::ladder::ChecksSoFar;
 pub(crate) use self::memory::RoundEnd;
 pub use self::options::GuardOptions;
 pub(crate) use self::policy::Policy;
-pub(crate) use self::reading::{Attempt, CallKey, Digest, Returned};
+pub(crate) use self::reading::{Attempt, CallKey, Digest, Returned, UncutReading};
 pub use self::rules::Rule;
 pub use self::ruling::Ruling;
 pub(crate) use self::ruling::notice;

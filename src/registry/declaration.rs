@@ -1,5 +1,7 @@
 //! What a tool says about itself.
 
+use std::time::Duration;
+
 use serde::de::IgnoredAny;
 
 use crate::limits::{self, MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
@@ -43,6 +45,8 @@ pub struct Declaration {
     /// Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
     /// They cannot be called, and allow nothing.
     pub aliases: Vec<String>,
+    /// The time that a call has, in place of its round's [`timeout`](crate::RoundOptions::timeout).
+    pub timeout: Option<Duration>,
 }
 
 impl Declaration {
@@ -61,6 +65,12 @@ impl Declaration {
     #[must_use]
     pub fn with_access(self, access: Access) -> Self {
         Self { access, ..self }
+    }
+
+    /// Sets the time that a call has.
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     /// Says that running it twice equals running it once.

@@ -1,71 +1,83 @@
-//! Running a plan through its tools and sources.
+//! The driver that runs a round through its tools and sources, and waits with threads.
 
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-
-use super::{Batch, HostRun, Job, Outcome, Round, RoundOptions, Source, runner};
-use crate::error::panic_message;
-use crate::{Call, Context, Result, View};
+use super::handler::catch_panic;
+use super::workers::Workers;
+use super::{Batch, HostRun, Job, Outcome, Round, RoundOptions, Source, Step, runner};
+use crate::{Call, Context, Error, ErrorKind, Result, View};
 
 impl Context {
     /// Plans `calls`, runs them through the view's tools and sources, and finishes the round.
     ///
     /// Whatever the calls and the tools do, each call gets one result. It fails only if the context is `Busy` or the
-    /// round is past a `Limit`, and then nothing has run.
+    /// round is past a `Limit`, and then nothing has run. Nobody can decide on a held call here, so it is cancelled.
     pub fn dispatch(&self, view: &View, calls: &[Call<'_>], options: &RoundOptions) -> Result<Outcome> {
-        Ok(self.plan(Some(view), calls, options)?.run().into_outcome())
+        Ok(self.plan(Some(view), calls, options)?.run_and_finish()?.into_outcome())
     }
 }
 
 impl Round {
-    /// Runs every batch, wave by wave, and finishes.
-    pub(crate) fn run(self) -> Self {
-        for wave in self.batches.chunk_by(|a, b| a.wave == b.wave) {
-            self.run_wave(wave);
+    /// Runs calls through the view's tools and sources, also those that other threads add, until the round is sealed
+    /// and nothing more can run. Returns the positions of the calls that are held: if there are none, finish the round.
+    ///
+    /// A batch with a timeout runs on a thread of its own, which is left behind if its tool does not return.
+    /// Fails with `Busy` if the round is being run already.
+    pub fn run(&self) -> Result<Vec<usize>> {
+        if std::mem::replace(&mut self.lock().is_driven, true) {
+            return Err(Error::new(ErrorKind::Busy, "the round is being run already"));
         }
-        self.finish();
-        self
-    }
-
-    fn run_wave(&self, wave: &[Batch]) {
-        let workers = self.options.max_parallel.min(wave.len());
-        if workers <= 1 {
-            return wave.iter().for_each(|batch| self.run_batch(batch));
-        }
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some(batch) = wave.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.run_batch(batch);
+        let mut workers = Workers::default();
+        let held = loop {
+            match self.step_and_changes() {
+                (Step::Run { batch }, _) => {
+                    let first_call = batch.calls[0];
+                    if !(self.needs_thread(&batch) && workers.run(self, first_call)) {
+                        // This fails only if the batch has been given up.
+                        let _ = self.run_batch_at(first_call);
+                    }
+                }
+                // A tool learns of it from `Job::is_cancelled`.
+                (Step::Stop { .. }, _) => {}
+                (Step::Wait { limit }, changes) => self.wait_for_change(changes, limit),
+                (Step::Held { calls }, _) => break calls,
+                (Step::Done, _) => break Vec::new(),
             }
         };
-        thread::scope(|scope| {
-            // This thread works too, so the wave is run even if the system has no thread to give.
-            let spawn = |_| thread::Builder::new().name("libsig".into()).spawn_scoped(scope, work).ok();
-            let threads: Vec<_> = (1..workers).map_while(spawn).collect();
-            work();
-            // A scope alone does not wait for its threads to exit, and none may outlive the dispatch.
-            threads.into_iter().for_each(|thread| thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
-        });
+        workers.join_idle();
+        self.lock().is_driven = false;
+        Ok(held)
     }
 
-    fn run_batch(&self, batch: &Batch) {
-        let started = batch.calls.iter().filter(|&&index| self.start(index).is_ok());
-        let jobs: Vec<_> = started.map(|&index| Job { round: self, index }).collect();
-        if jobs.is_empty() {
-            return;
-        }
+    pub(crate) fn run_and_finish(self) -> Result<Self> {
+        self.run()?;
+        self.finish();
+        Ok(self)
+    }
+
+    /// Whether the driver must stay free while `batch` runs, to keep time or to start others.
+    fn needs_thread(&self, batch: &Batch) -> bool {
+        let options = &self.shared.options;
+        let runs_beside_others = || options.max_parallel > 1 && self.lock().machine.may_have_company(batch);
+        batch.timeout.is_some() || options.total_timeout.is_some() || runs_beside_others()
+    }
+
+    /// Runs a batch from [`Step::Run`] through its registered code, on this thread, and ends it.
+    ///
+    /// Fails with `Answered` if the batch has been run or ended already.
+    pub fn run_batch(&self, batch: &Batch) -> Result<()> {
+        self.run_batch_at(batch.first_call()?)
+    }
+
+    pub(crate) fn run_batch_at(&self, first_call: usize) -> Result<()> {
+        let failure = self.invoke(first_call)?;
+        self.end_batch_at(first_call, failure.as_deref())
+    }
+
+    /// Runs a batch's code, and returns why it failed, if it did.
+    pub(super) fn invoke(&self, first_call: usize) -> Result<Option<String>> {
+        let (batch, invocations) = self.lock().machine.claim_batch(first_call)?;
+        let job = |(&index, invocation)| Job { round: self, index, invocation, is_ordered: batch.ordered };
+        let jobs: Vec<_> = batch.calls.iter().zip(&invocations).map(job).collect();
         let source: &dyn Source = batch.handler.as_deref().map_or(&HostRun, runner);
-        let failure = catch_panic(|| source.invoke_batch(&jobs).map_err(|error| error.to_string())).flatten().err();
-        let silence = if self.is_cancelled() { super::progress::CANCELLED } else { "its tool gave no result" };
-        for job in jobs.iter().filter(|job| !self.is_answered(job.index)) {
-            // This fails only if the call was answered meanwhile, which is as good.
-            let _ = self.abandon(job.index, failure.as_deref().unwrap_or(silence));
-        }
+        Ok(catch_panic(|| source.invoke_batch(&jobs).map_err(|error| error.to_string())).flatten().err())
     }
-}
-
-/// Runs the host's code, and turns its panic into an error text.
-pub(super) fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(run)).map_err(|panic| format!("the tool panicked: {}", panic_message(&*panic)))
 }

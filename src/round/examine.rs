@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Decision, PlannedCall, Refusal};
-use crate::guard::{Attempt, CallKey};
+use super::plan::{Decision, Facts, PlannedCall, Refusal};
+use crate::guard::CallKey;
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::platform::ProcessMark;
 use crate::signature::with_canonical;
-use crate::{Call, Context, Entry, Invocation, InvocationId, View};
+use crate::{Call, Context, Entry, Error, Invocation, InvocationId, Result, View};
 
 const NO_ARGUMENTS: &[u8] = b"{}";
 /// Finding near names costs a pass over the view, so only this many calls of a round get them.
@@ -16,24 +16,35 @@ const MAX_NEAR_NAMES: usize = 3;
 /// The characters of an unknown name that are compared and quoted.
 const MAX_QUOTED_NAME: usize = 128;
 
-/// What planning knows about a call and keeps to itself.
-#[derive(Clone, Debug)]
-pub(super) struct Facts {
-    /// The canonical arguments, or the raw ones if they are not JSON.
-    pub(super) comparable: Arc<[u8]>,
-    pub(super) freeform: bool,
-    pub(super) idempotent: bool,
-    /// The tool's position in the view.
-    pub(super) position: Option<usize>,
-    key: CallKey,
-    is_invalid: bool,
-}
-
 impl PlannedCall {
-    pub(super) fn attempt(&self) -> Attempt<'_> {
-        let Facts { key, idempotent, is_invalid, .. } = self.facts;
-        let Invocation { tool, args, .. } = &self.invocation;
-        Attempt { tool, args, key, effect: self.effect, idempotent, is_invalid }
+    /// Gives the tool other arguments than the model's. Fails, and changes nothing, if they are not valid.
+    pub(super) fn change_args(&mut self, args: &[u8], view: Option<&View>) -> Result<()> {
+        let arguments = self.read_args(args, view);
+        if let Some(fault) = &arguments.fault {
+            return Err(Error::invalid(format!("the arguments that the host gave instead are not valid. {fault}")));
+        }
+        self.use_args(arguments);
+        Ok(())
+    }
+
+    /// As [`Self::change_args`], for a change that was accepted under another view. Here a fault refuses the call.
+    pub(super) fn restore_changed_args(&mut self, args: &[u8], view: Option<&View>) {
+        let mut arguments = self.read_args(args, view);
+        if let Some(fault) = arguments.fault.take().filter(|_| !self.is_refused()) {
+            self.refuse(Refusal::InvalidArguments, fault);
+        }
+        self.use_args(arguments);
+    }
+
+    fn read_args(&self, args: &[u8], view: Option<&View>) -> Arguments {
+        let entry = view.zip(self.facts.position).map(|(view, position)| &view.tools()[position]);
+        Arguments::read(args, entry.filter(|_| !self.facts.freeform))
+    }
+
+    fn use_args(&mut self, Arguments { text, canonical, .. }: Arguments) {
+        self.facts.comparable = canonical.unwrap_or_else(|| text.clone());
+        let replaced = std::mem::replace(&mut self.invocation.args, text);
+        self.facts.model_args.get_or_insert(replaced);
     }
 }
 
@@ -46,12 +57,13 @@ pub(super) struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    pub(super) fn examine(&self, calls: &[Call<'_>]) -> Vec<PlannedCall> {
+    /// `unknown_tools` counts the round's earlier calls whose tools are not in the view.
+    pub(super) fn examine(&self, calls: &[Call<'_>], unknown_tools: usize) -> Vec<PlannedCall> {
         let mark = ProcessMark::now();
         let mut planned: Vec<_> = calls.iter().map(|call| self.examine_one(call, mark)).collect();
         if let Some(view) = self.view {
             let unknown = planned.iter_mut().filter(|call| call.facts.position.is_none());
-            for (searches, call) in unknown.enumerate() {
+            for (searches, call) in (unknown_tools..).zip(unknown) {
                 let candidates = if searches < MAX_SEARCHES { view.tools() } else { &[] };
                 call.facts.is_invalid = true;
                 call.refuse(Refusal::UnknownTool, no_such_tool(&call.invocation.tool, candidates));
@@ -75,6 +87,11 @@ impl Examiner<'_> {
             idempotent: tool.is_some_and(|tool| tool.idempotent),
             position,
             is_invalid: fault.is_some(),
+            model_args: None,
+            block: None,
+            was_held: false,
+            wave: 0,
+            revision: 0,
         };
         PlannedCall {
             id: call.id.to_string(),
@@ -95,6 +112,7 @@ impl Examiner<'_> {
                 None => Decision::Run { wave: 0 },
             },
             warning: None,
+            held: false,
             facts,
         }
     }

@@ -1,14 +1,12 @@
 //! Finishing a round: one result for every call, whatever happened.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::progress::{Accepted, CANCELLED, Progress, Slot};
-use super::{Decision, PlannedCall, Round, judge, strongest};
+use super::machine::{Accepted, Slot, judge};
+use super::{PlannedCall, Round};
 use crate::context::Ended;
 use crate::guard;
-use crate::sync::lock;
-use crate::{Invocation, Ruling, Status, ToolResult, Verdict};
+use crate::{Invocation, Ruling, ToolResult, Verdict};
 
 /// A finished round.
 #[derive(Clone, Debug)]
@@ -57,74 +55,90 @@ impl Outcome {
 }
 
 impl Round {
-    /// Answers every call that is still open, records the round, and frees the context for the next.
+    /// Seals the round, answers every call that is still open, records the round, and frees the context for the next.
     ///
     /// Finishing again gives the same outcome.
     pub fn finish(&self) -> &Outcome {
-        self.outcome.get_or_init(|| self.close().expect("an earlier attempt to finish this round panicked"))
+        self.close();
+        self.outcome().expect("an earlier attempt to finish this round panicked")
     }
 
     /// Finishes the round, and keeps only its outcome.
     pub fn into_outcome(mut self) -> Outcome {
-        self.finish();
-        self.outcome.take().expect("the round was just finished")
+        self.close();
+        self.finishes_on_drop = false;
+        let unshared = Arc::get_mut(&mut self.shared).and_then(|shared| shared.outcome.take()).flatten();
+        unshared.unwrap_or_else(|| self.finish().clone())
     }
 
     /// Ends the round, unless it has ended.
-    pub(super) fn close(&self) -> Option<Outcome> {
-        let Progress { mut slots, lease } = lock(&self.progress).take()?;
-        let mut final_results = Vec::with_capacity(slots.len());
-        for (index, slot) in slots.iter_mut().enumerate() {
-            final_results.push(self.final_result(index, slot, &final_results));
+    pub(super) fn close(&self) {
+        if self.shared.outcome.get().is_some() {
+            return;
         }
-        let warnings = self.record(&slots, &final_results);
+        self.seal();
+        self.shared.outcome.get_or_init(|| self.make_outcome());
+        // The observer hears of the end only now, when it can no longer wait for an outcome that is being made.
+        if self.shared.options.hooks.observer.is_some() || self.lock().is_driven {
+            self.change(|_| ());
+        }
+    }
+
+    fn make_outcome(&self) -> Option<Outcome> {
+        let mut locked = self.lock();
+        let lease = locked.lease.take()?;
+        let machine = &mut locked.machine;
+        if !machine.deferred.is_empty() {
+            // Another thread is still showing them to the gate.
+            let deferred = std::mem::take(&mut machine.deferred);
+            machine.seal_with(deferred, self.shared.view.as_ref(), self.context().options());
+        }
+        let (mut slots, mut results) = machine.finish(|result, time_ms| self.accept(result, time_ms));
+        let warnings = self.record(&machine.calls, &slots, &results);
         drop(lease);
 
-        let mut rulings = [self.refusals.clone(), warnings].concat();
+        let mut rulings = machine.refusals();
+        for warning in warnings {
+            machine.tell_ruling(warning.clone());
+            rulings.push(warning);
+        }
+        let (calls, has_stray_write) = (machine.calls.clone(), machine.has_stray_write());
+        drop(locked);
+        if has_stray_write && let Some(parent) = self.shared.parent.as_ref().and_then(|parent| parent.round.upgrade()) {
+            Self::visiting(parent).lock().machine.child_may_still_run = true;
+        }
+
         rulings.sort_by_key(|ruling| ruling.call);
         let last_retry = |(index, slot): (usize, &mut Slot)| Some((index, slot.retries.pop()?.1));
         // Collecting from `into_iter` would reuse these vectors, and pay to shrink them.
         Some(Outcome {
-            calls: self.calls.clone(),
-            results: final_results.iter_mut().map(|accepted| std::mem::take(&mut accepted.result)).collect(),
+            calls,
+            results: results.iter_mut().map(|accepted| std::mem::take(&mut accepted.result)).collect(),
             retried: slots.iter_mut().enumerate().filter_map(last_retry).collect(),
             notice: guard::notice(&rulings),
             rulings,
         })
     }
 
-    fn final_result(&self, index: usize, slot: &mut Slot, earlier: &[Accepted]) -> Accepted {
-        match &self.calls[index].decision {
-            Decision::Run { .. } => slot.accepted.take().unwrap_or_else(|| {
-                self.unanswered(index, slot, if self.is_cancelled() { CANCELLED } else { "the round ended first" })
-            }),
-            Decision::Share { with } => {
-                let mut shared = earlier[*with].clone();
-                shared.result.from_cache = true;
-                shared.result.duration = Some(Duration::ZERO);
-                shared
-            }
-            Decision::Refuse { message, .. } => {
-                self.accept(ToolResult::new(Status::Refused, message).with_duration(Duration::ZERO))
-            }
-        }
-    }
-
     /// Writes every attempt to the history, shows the round to the guard, and returns its warnings.
-    fn record(&self, slots: &[Slot], final_results: &[Accepted]) -> Vec<Ruling> {
-        let tuning = &self.context.options().tuning;
-        let mut state = self.context.state();
-        for ((call, slot), last) in self.calls.iter().zip(slots).zip(final_results) {
+    fn record(&self, calls: &[PlannedCall], slots: &[Slot], last_results: &[Accepted]) -> Vec<Ruling> {
+        let tuning = &self.context().options().tuning;
+        let mut state = self.context().state();
+        for ((call, slot), last) in calls.iter().zip(slots).zip(last_results) {
             let invocations = [&call.invocation].into_iter().chain(slot.retries.iter().map(|(_, retry)| retry));
             let results = slot.retries.iter().map(|(failure, _)| failure).chain([last]);
-            for (invocation, Accepted { result, digest, time_ms }) in invocations.zip(results) {
+            for (invocation, Accepted { result, digest, time_ms, .. }) in invocations.zip(results) {
                 let (comparable, effect) = (&call.facts.comparable, call.effect);
                 state.remember(&Ended { invocation, comparable, effect, result, digest, time_ms: *time_ms }, tuning);
             }
         }
-        if self.depth > 0 {
+        if self.shared.parent.is_some() {
             return Vec::new();
         }
-        judge::observe(&mut state.guard, &self.context.0.policy, &self.calls, final_results)
+        judge::observe(&mut state.guard, &self.shared.policy, calls, last_results)
     }
+}
+
+pub(super) fn strongest(rulings: &[Ruling]) -> Verdict {
+    rulings.iter().map(|ruling| ruling.verdict).max().unwrap_or_default()
 }

@@ -2,8 +2,10 @@
 
 use std::any::Any;
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 
 use super::{Outcome, Round};
+use crate::error::panic_message;
 use crate::registry::{Handler, Owner};
 use crate::{Call, Declaration, Error, Invocation, Registry, Result, Status, ToolResult};
 
@@ -63,12 +65,14 @@ impl Source for HostRun {
 pub struct Job<'round> {
     pub(crate) round: &'round Round,
     pub(super) index: usize,
+    pub(super) invocation: &'round Invocation,
+    pub(super) is_ordered: bool,
 }
 
 impl<'round> Job<'round> {
     /// The call's first attempt: its id, tool and arguments.
     pub fn invocation(&self) -> &'round Invocation {
-        &self.round.calls[self.index].invocation
+        self.invocation
     }
 
     /// The call's position among those that were dispatched together.
@@ -88,17 +92,17 @@ impl<'round> Job<'round> {
 
     /// Whether the call may change things, so that it must end before the next of its batch starts.
     pub fn is_ordered(&self) -> bool {
-        !self.round.context.options().only_looks(self.round.calls[self.index].effect)
+        self.is_ordered
     }
 
     /// The round's [`user`](super::RoundOptions::user) value, if it is a `T`.
     pub fn user<T: Any>(&self) -> Option<&'round T> {
-        self.round.options.user.as_deref()?.downcast_ref()
+        self.round.shared.options.user.as_deref()?.downcast_ref()
     }
 
-    /// Whether the round's cancel handle was tripped.
+    /// Whether the call should stop: it has timed out, or its round was cancelled or interrupted.
     pub fn is_cancelled(&self) -> bool {
-        self.round.is_cancelled()
+        self.round.change_now(|machine| machine.is_cancelled(self.index))
     }
 
     /// Gives the call its result. See [`Round::complete`].
@@ -113,7 +117,7 @@ impl<'round> Job<'round> {
 
     /// Runs child calls under the round's view. See [`Round::plan_children`].
     pub fn dispatch_children(&self, calls: &[Call<'_>]) -> Result<Outcome> {
-        Ok(self.plan_children(calls)?.run().into_outcome())
+        Ok(self.plan_children(calls)?.run_and_finish()?.into_outcome())
     }
 
     pub(crate) fn plan_children(&self, calls: &[Call<'_>]) -> Result<Round> {
@@ -191,8 +195,13 @@ struct Single<T>(T);
 impl<T: Tool> Source for Single<T> {
     fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
         for job in jobs {
-            job.complete(super::dispatch::catch_panic(|| self.0.invoke(job)).unwrap_or_else(ToolResult::error))?;
+            job.complete(catch_panic(|| self.0.invoke(job)).unwrap_or_else(ToolResult::error))?;
         }
         Ok(())
     }
+}
+
+/// Runs the host's code, and turns its panic into an error text.
+pub(super) fn catch_panic<T>(run: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(run)).map_err(|panic| format!("the tool panicked: {}", panic_message(&*panic)))
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::platform::{Stopwatch, now_ms};
+use super::hooks::Hooks;
+use super::{Event, GateAnswer, PlannedCall};
+use crate::ToolResult;
 
 /// The options of one round. Its child calls inherit them.
 #[derive(Clone, Debug, Default)]
@@ -14,12 +16,21 @@ pub struct RoundOptions {
     /// The round's time, in milliseconds since the Unix epoch. With it the round measures no time, and a call takes the
     /// duration that its result gives, so that replays are exact.
     pub time_ms: Option<u64>,
-    /// How many batches of a wave dispatch runs at once. At 0 or 1, all run on the caller's thread.
+    /// How many batches of a wave run at once. At 0 or 1, those without a timeout run on the caller's thread.
     pub max_parallel: usize,
     /// Once this is tripped, no further call starts.
     pub cancel: Option<Cancel>,
     /// For the round's tools, which get it from [`Job::user`](super::Job::user): whose conversation this is, say.
     pub user: Option<Arc<dyn Any + Send + Sync>>,
+    /// The time that each call has, unless its tool declares a [`timeout`](crate::Declaration::timeout).
+    pub timeout: Option<Duration>,
+    /// The time that the whole round has, from when it is opened or restored.
+    pub total_timeout: Option<Duration>,
+    /// How long a call that was told to stop may take to give its partial output. The default is 250 ms.
+    pub grace: Option<Duration>,
+    /// A result with more text than this is cut to its head and tail. The guard judges it whole.
+    pub max_result_bytes: Option<usize>,
+    pub(crate) hooks: Hooks,
 }
 
 impl RoundOptions {
@@ -46,6 +57,59 @@ impl RoundOptions {
     pub fn with_user(self, user: impl Any + Send + Sync) -> Self {
         Self { user: Some(Arc::new(user)), ..self }
     }
+
+    /// Sets the time that each call has.
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Sets the time that the whole round has.
+    #[must_use]
+    pub fn with_total_timeout(self, timeout: Duration) -> Self {
+        Self { total_timeout: Some(timeout), ..self }
+    }
+
+    /// Sets how long a call that was told to stop may take to answer.
+    #[must_use]
+    pub fn with_grace(self, grace: Duration) -> Self {
+        Self { grace: Some(grace), ..self }
+    }
+
+    /// Cuts the text of each result to at most `bytes`.
+    #[must_use]
+    pub fn with_max_result_bytes(self, bytes: usize) -> Self {
+        Self { max_result_bytes: Some(bytes), ..self }
+    }
+
+    /// Asks `gate` about each call that could run, as it comes into the round. It does not have its wave yet.
+    ///
+    /// The gate also sees the calls that the guard blocked. A gate that would have to wait should hold the call.
+    /// If it panics, the call is refused.
+    #[must_use]
+    pub fn with_gate(mut self, gate: impl Fn(&PlannedCall) -> GateAnswer + Send + Sync + 'static) -> Self {
+        self.hooks.gate = Some(Arc::new(gate));
+        self
+    }
+
+    /// Passes all that tools give through `rewriter` before anything keeps it: results, failed attempts and errors.
+    ///
+    /// It may run on several threads at once. If it panics, the call keeps its status, and its output is left out.
+    #[must_use]
+    pub fn with_rewriter(
+        mut self,
+        rewriter: impl Fn(&PlannedCall, ToolResult) -> ToolResult + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.rewriter = Some(Arc::new(rewriter));
+        self
+    }
+
+    /// Tells `observer` of each event. Those of one round come one at a time and in order, and no batch starts meanwhile.
+    #[must_use]
+    pub fn with_observer(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        self.hooks.observer = Some(Arc::new(observer));
+        self
+    }
 }
 
 /// A switch that any thread can trip to cancel the rounds that were given it. It cannot be reset.
@@ -66,29 +130,5 @@ impl Cancel {
     /// Whether it was tripped.
     pub fn is_tripped(&self) -> bool {
         self.0.load(Ordering::Acquire)
-    }
-}
-
-/// A round's time: the system's, or the host's, which stands still.
-#[derive(Debug)]
-pub(super) struct Clock {
-    pub(super) planned_ms: u64,
-    planned: Option<Stopwatch>,
-}
-
-impl Clock {
-    pub(super) fn start(host_time_ms: Option<u64>) -> Self {
-        match host_time_ms {
-            Some(planned_ms) => Self { planned_ms, planned: None },
-            None => Self { planned_ms: now_ms(), planned: Some(Stopwatch::start()) },
-        }
-    }
-
-    pub(super) fn elapsed(&self) -> Duration {
-        self.planned.map_or(Duration::ZERO, Stopwatch::elapsed)
-    }
-
-    pub(super) fn is_running(&self) -> bool {
-        self.planned.is_some()
     }
 }

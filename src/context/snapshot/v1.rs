@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::options_v1::ContextOptionsV1;
 use crate::context::history::Remembered;
 use crate::context::{self, PatternKind, record};
+use crate::snapshot::Bytes;
 use crate::time::micros;
 use crate::{Effect, Error, Invocation, InvocationId, Metadata, Result, Status};
 
@@ -23,31 +24,6 @@ pub(super) struct Snapshot {
     pub(super) patterns: Vec<Pattern>,
     pub(super) evidence_version: u32,
     pub(super) evidence: Box<RawValue>,
-}
-
-/// A string where the bytes are UTF-8, and `{"hex": "…"}` where they are not.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a string, or an object with \"hex\"")]
-pub(super) enum Bytes {
-    Text(String),
-    Binary { hex: String },
-}
-
-impl From<&[u8]> for Bytes {
-    fn from(bytes: &[u8]) -> Self {
-        str::from_utf8(bytes).map_or_else(|_| Self::Binary { hex: hex::encode(bytes) }, |text| Self::Text(text.into()))
-    }
-}
-
-impl TryFrom<Bytes> for Vec<u8> {
-    type Error = Error;
-
-    fn try_from(bytes: Bytes) -> Result<Self> {
-        match bytes {
-            Bytes::Text(text) => Ok(text.into_bytes()),
-            Bytes::Binary { hex } => hex::decode(hex).map_err(|cause| Error::invalid(format!("bad hex: {cause}"))),
-        }
-    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! A result with its volatile parts masked, so that two results can be compared.
 
 use regex_automata::meta::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::{Id, mask};
 use crate::{Status, ToolResult};
@@ -11,7 +12,7 @@ const SUBSTANTIAL_BYTES: usize = 64;
 const LABEL_BYTES: usize = 16;
 
 /// What is left of a result's content after masking.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Digest {
     pub hash: Id,
     /// It says more than "ok", even without the labels of its masked values.

@@ -21,6 +21,7 @@ pub(crate) use self::key::CallKey;
 pub(super) use self::kind::Kind;
 pub(super) use self::lines::Lines;
 pub(super) use self::words::WordSet;
+use super::packed;
 use crate::{Effect, Status};
 
 /// A call with longer arguments than this is taken for an edit, even if it returns an answer.
@@ -61,6 +62,16 @@ pub(crate) struct Observation {
     pub call_words: Option<Box<WordSet>>,
     /// The exchange is a repeat, and its result says that something has not finished.
     pub says_unfinished: bool,
+}
+
+/// What the guard read of a result before it was cut.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct UncutReading {
+    #[serde(with = "packed")]
+    pub digest: Digest,
+    /// `None` if the result is no evidence.
+    #[serde(with = "packed")]
+    pub observation: Option<Observation>,
 }
 
 /// What the model had been shown before an observation. It decides which of the slow facts are worth reading.

@@ -1,0 +1,192 @@
+//! Handing out batches in the order of the plan, and taking them back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::timers::Stop;
+use super::{Machine, Phase, answered};
+use crate::round::{Batch, Decision, wording};
+use crate::{Error, Invocation, Result};
+
+/// What the driver of a round must do next.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Step {
+    /// Run this batch, [`complete`](crate::Round::complete) its calls, and [end it](crate::Round::end_batch).
+    Run {
+        /// Its calls have started, and so has its timer.
+        batch: Batch,
+    },
+    /// Tell the code of this batch to stop. Results that it gives within the grace period count as partial output.
+    Stop {
+        /// The batch, as it was handed out.
+        batch: Batch,
+        /// Whether its own time is up. If not, the whole round was interrupted, or is out of time.
+        timed_out: bool,
+    },
+    /// Nothing can be done until the round is changed, as by a result or a new call.
+    Wait {
+        /// The time until the next deadline, after which to step again in any case.
+        limit: Option<Duration>,
+    },
+    /// Nothing runs, and the rest waits for [decisions](crate::Round::decide). This is the time to save the round.
+    Held {
+        /// The positions of the held calls.
+        calls: Vec<usize>,
+    },
+    /// Nothing is left to run. Finish the round.
+    Done,
+}
+
+/// The calls that wait for their turn. It is filled only once the round is stepped.
+#[derive(Default)]
+pub(super) struct Queue {
+    /// How many of the round's calls have been looked at.
+    seen: usize,
+    /// The calls, by the position of their batch in the plan.
+    by_batch: BTreeMap<usize, Vec<usize>>,
+}
+
+pub(super) struct Running {
+    pub(super) batch: Batch,
+    pub(super) deadline: Option<Duration>,
+    pub(super) stop: Option<Stop>,
+    is_claimed: bool,
+}
+
+impl Machine {
+    pub(in crate::round) fn step(&mut self) -> Step {
+        if let Some(step) = self.untold_stop() {
+            return step;
+        }
+        // The observer hears of a start before the tool runs, so the thread that gets a batch must be the one to tell it.
+        if self.events.are_being_delivered {
+            return self.wait();
+        }
+        if self.is_finished() {
+            return if self.tasks == 0 { Step::Done } else { self.wait() };
+        }
+        while self.queue.seen < self.calls.len() {
+            self.queue.seen += 1;
+            self.enqueue(self.queue.seen - 1);
+        }
+        let reason_to_start_nothing = self.reason_to_start_nothing().map(str::to_owned);
+        if let Some(reason) = &reason_to_start_nothing {
+            self.cancel_waiting_calls(reason);
+        }
+        if let Some(batch) = self.hand_out() {
+            return Step::Run { batch };
+        }
+
+        let expects_calls = self.phase < Phase::Sealed && reason_to_start_nothing.is_none();
+        if expects_calls || !self.running.is_empty() || self.tasks > 0 {
+            self.wait()
+        } else if self.held.is_empty() {
+            Step::Done
+        } else {
+            Step::Held { calls: self.held.iter().copied().collect() }
+        }
+    }
+
+    fn wait(&self) -> Step {
+        Step::Wait { limit: self.next_deadline().map(|deadline| deadline.saturating_sub(self.now)) }
+    }
+
+    pub(super) fn enqueue(&mut self, index: usize) {
+        if let Some(batch) = self.slots[index].batch.filter(|_| index < self.queue.seen && self.is_ready(index)) {
+            self.queue.by_batch.entry(batch).or_default().push(index);
+        }
+    }
+
+    /// The host may have started or answered a call by itself, also while it was in the queue.
+    fn is_ready(&self, index: usize) -> bool {
+        let (call, slot) = (&self.calls[index], &self.slots[index]);
+        let is_untouched = slot.is_open() && !slot.may_have_run();
+        matches!(call.decision, Decision::Run { .. }) && !call.held && is_untouched
+    }
+
+    fn cancel_waiting_calls(&mut self, reason: &str) {
+        let queued = std::mem::take(&mut self.queue.by_batch).into_values().flatten();
+        let waiting: BTreeSet<_> = queued.filter(|&index| self.is_ready(index)).chain(self.held.clone()).collect();
+        waiting.into_iter().for_each(|index| self.give_up(index, reason));
+    }
+
+    fn hand_out(&mut self) -> Option<Batch> {
+        loop {
+            let (&position, calls) = self.queue.by_batch.first_key_value()?;
+            let (planned, wave) = (&self.schedule.batches[position], self.calls[calls[0]].facts.wave);
+            if !self.may_start(wave) {
+                return None;
+            }
+            let (ordered, timeout, handler) = (planned.ordered, planned.timeout, planned.handler.clone());
+            let mut calls = self.queue.by_batch.remove(&position)?;
+            calls.retain(|&index| self.is_ready(index));
+            if ordered && self.has_stray_write() {
+                calls.into_iter().for_each(|index| self.give_up(index, wording::BEHIND_RUNNING_WRITE));
+            } else if let Some(&first_call) = calls.first() {
+                for &index in &calls {
+                    self.slots[index].handed_out_with = Some(first_call);
+                    self.mark_started(index);
+                }
+                let batch = Batch { wave: self.calls[first_call].facts.wave, calls, ordered, timeout, handler };
+                let deadline = timeout.and_then(|timeout| self.now.checked_add(timeout));
+                self.running
+                    .insert(first_call, Running { batch: batch.clone(), deadline, stop: None, is_claimed: false });
+                return Some(batch);
+            }
+        }
+    }
+
+    fn may_start(&self, wave: usize) -> bool {
+        let is_behind_held = self.held.first().is_some_and(|&held| self.calls[held].facts.wave < wave);
+        let has_its_turn = match self.running.first_key_value() {
+            // The results of the wave before are in first, so that events and snapshots show the true order.
+            None => self.tasks == 0,
+            Some((_, other)) => other.batch.wave == wave && self.running.len() < self.settings.max_parallel,
+        };
+        has_its_turn && !is_behind_held
+    }
+
+    /// Whether another batch runs beside this one, or could come to.
+    pub(in crate::round) fn may_have_company(&self, batch: &Batch) -> bool {
+        let in_wave = |&index: &usize| self.calls[index].facts.wave == batch.wave;
+        let next = self.queue.by_batch.first_key_value().map(|(_, calls)| &calls[0]);
+        let more_may_come = self.phase < Phase::Sealed || self.queue.seen < self.calls.len();
+        !batch.ordered
+            && (more_may_come
+                || self.running.len() > 1
+                || next.is_some_and(in_wave)
+                || self.held.first().is_some_and(in_wave))
+    }
+
+    fn check_handed_out(&self, first_call: usize) -> Result<()> {
+        let is_first = |slot: &super::Slot| slot.handed_out_with == Some(first_call);
+        if self.slots.get(first_call).is_some_and(is_first) || (self.is_finished() && first_call < self.calls.len()) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("no step has given a batch that begins with call {first_call}")))
+    }
+
+    /// A batch and the invocations of its calls, for the one thread that may run it.
+    pub(in crate::round) fn claim_batch(&mut self, first_call: usize) -> Result<(Batch, Vec<Invocation>)> {
+        self.check_handed_out(first_call)?;
+        let unclaimed = self.running.get_mut(&first_call).filter(|running| !running.is_claimed);
+        let running = unclaimed.ok_or_else(|| answered(first_call, "is in a batch that has been run or ended"))?;
+        running.is_claimed = true;
+        let invocations = running.batch.calls.iter().map(|&index| self.calls[index].invocation.clone()).collect();
+        Ok((running.batch.clone(), invocations))
+    }
+
+    pub(in crate::round) fn end_batch(&mut self, first_call: usize, failure: Option<&str>) -> Result<()> {
+        self.check_handed_out(first_call)?;
+        match self.running.remove(&first_call) {
+            Some(Running { batch, stop: Some(stop), .. }) => self.end_stopped(&batch, &stop),
+            Some(Running { batch, .. }) => {
+                let reason = failure.or(self.reason_to_start_nothing()).unwrap_or(wording::NO_RESULT).to_owned();
+                batch.calls.into_iter().for_each(|index| self.give_up(index, &reason));
+            }
+            None => {}
+        }
+        Ok(())
+    }
+}
