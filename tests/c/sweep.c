@@ -56,12 +56,21 @@ static sig_status new_guard(sig_guard **out) {
     return LIBSIG_OK;
 }
 
+static void hold(void *user, const sig_planned_call *call, const sig_gate *gate) {
+    (void)user, (void)call;
+    OK(sig_gate_decide(gate, NEW(sig_gate_answer, .action = LIBSIG_GATE_HOLD), NULL));
+}
+
 FIXTURE(guard, guard, new_guard(&out))
 FIXTURE(text, guard_snapshot, sig_guard_snapshot(guard(), &out, NULL))
 FIXTURE(cancel, cancel, sig_cancel_new(&out, NULL))
 FIXTURE(registry, registry, new_registry(&out))
 FIXTURE(context, context, sig_context_new(NULL, &out, NULL))
 FIXTURE(round, open_round, sig_context_plan(context(), used.view, CALLS(CALL("read", "{}")), NULL, &out, NULL))
+FIXTURE(round, unsealed_round, sig_context_open(context(), used.view, NULL, &out, NULL))
+FIXTURE(round, held_round,
+    sig_context_plan(context(), used.view, CALLS(CALL("read", "{}")), NEW(sig_round_options, .gate = hold), &out, NULL))
+FIXTURE(text, round_snapshot, sig_round_snapshot(held_round(), &out, NULL))
 FIXTURE(mcp_tools, mcp_tools, new_mcp_tools(&out))
 FIXTURE(text, snapshot, sig_context_snapshot(context(), &out, NULL))
 FIXTURE(list, names, sig_context_recent_tools(used.context, 1, &out, NULL))
@@ -72,6 +81,14 @@ FIXTURE(list, omissions, new_omissions(&out))
 FIXTURE(list, parsed_calls, sig_format_parse_calls(LIBSIG_FORMAT_MCP, S(REQUEST), &out, NULL))
 FIXTURE(list, declarations, sig_mcp_tools_declarations(mcp_tools(), &out, NULL))
 FIXTURE(list, results, sig_mcp_parse_result(S(REPLY), &out, NULL))
+FIXTURE(list, guard_options, sig_context_guard_options(used.context, &out, NULL))
+
+// A step has handed out its one batch.
+static sig_round *stepped_round(void) {
+    sig_round *round = open_round();
+    OK(sig_round_step(round, NEW(sig_step, .kind = 0), NULL));
+    return round;
+}
 
 // ---- Arguments that many functions take -----------------------------------------------------------------------------
 
@@ -89,7 +106,12 @@ FIXTURE(list, results, sig_mcp_parse_result(S(REPLY), &out, NULL))
     IN(sig_guard_call, .tool = BYTES("read"), .args = BYTES("{}"), .id = BYTES("id"), .response = BYTES("r"),    \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .time_ms = 1, .ignored_arguments = ONE(sig_str, TEXT("/reason")), \
         .ignored_argument_count = 1)
-#define ROUND_OPTIONS OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1)
+#define AN_HOUR_US (spoil("a negative time", LIBSIG_ERROR_INVALID_ARGUMENT) ? (uint64_t)-1 : 3600000000)
+#define ROUND_OPTIONS                                                                                          \
+    OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1, .timeout_us = AN_HOUR_US, \
+        .total_timeout_us = AN_HOUR_US, .grace_us = AN_HOUR_US, .max_result_bytes = 1)
+#define GATE_ANSWER \
+    IN(sig_gate_answer, .action = CONSTANT(LIBSIG_GATE_OVERRIDE), .reason = BYTES("why"), .args = BYTES("[1]"))
 
 static const sig_result *result(void) {
     const sig_metadata *metadata = OPTIONAL(sig_metadata, .completeness = CONSTANT(1), .finding = TEXT("f"),
@@ -104,7 +126,7 @@ static const sig_result *result(void) {
     IN(sig_declaration, .name = TEXT("new"), .description = TEXT("d"), .schema = TEXT("{}"),          \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .access = CONSTANT(LIBSIG_ACCESS_READ),               \
         .ignored_arguments = ONE(sig_str, TEXT("/reason")), .ignored_argument_count = 1,              \
-        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1)
+        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1, .timeout_us = AN_HOUR_US)
 #define SOURCE(source_name)                                                                           \
     IN(sig_source, .name = TEXT(source_name), .declarations = DECLARATION, .declaration_count = 1,    \
         .vtable = OPTIONAL(sig_source_vtable, .invoke_batch = ECHO_SOURCE.invoke_batch))
@@ -166,6 +188,10 @@ static void sweep_contexts(void) {
         HANDLE(context));
     SWEEP(sig_context_snapshot, NEEDED(used.context), HANDLE(text));
     SWEEP(sig_context_restore, BYTES(sig_text_str(snapshot()).ptr), HANDLE(context));
+    SWEEP(sig_context_guard_options, NEEDED(used.context), HANDLE(list));
+    SWEEP(sig_context_set_guard_options, NEEDED(context()),
+        OPTIONAL(sig_guard_options, .exempt = ONE(sig_str, TEXT("x")), .exempt_count = 1,
+            .masks = ONE(sig_str, TEXT("x")), .mask_count = 1));
     SWEEP(sig_context_note_user_message, NEEDED(context()));
     SWEEP(sig_context_note_compaction, NEEDED(context()));
     SWEEP(sig_context_record, NEEDED(context()), INVOCATION, CONSTANT(LIBSIG_EFFECT_READ), result());
@@ -212,6 +238,49 @@ static void sweep_rounds(void) {
     SWEEP(sig_round_retry, NEEDED(open_round()), INDEX(0), result(), OUT(sig_invocation));
     SWEEP(sig_round_plan_children, NEEDED(open_round()), INDEX(0), MODEL_CALL, 1, HANDLE(round));
     SWEEP(sig_round_finish, NEEDED(open_round()));
+}
+
+static void sweep_open_rounds(void) {
+    SWEEP(sig_context_open, NEEDED(context()), used.view, ROUND_OPTIONS, HANDLE(round));
+    SWEEP(sig_round_add, NEEDED(unsealed_round()), MODEL_CALL, plain_output(sizeof(size_t), NULL));
+    SWEEP(sig_round_seal, NEEDED(unsealed_round()));
+    SWEEP(sig_round_run, NEEDED(open_round()), plain_output(sizeof(size_t), NULL));
+    SWEEP(sig_round_decide, NEEDED(held_round()), INDEX(0), GATE_ANSWER);
+    SWEEP(sig_round_interrupt, NEEDED(stepped_round()), BYTES("why"));
+    SWEEP(sig_round_snapshot, NEEDED(held_round()), HANDLE(text));
+    SWEEP(sig_round_restore, BYTES(sig_text_str(round_snapshot()).ptr), used.view, ROUND_OPTIONS, HANDLE(context),
+        HANDLE(round));
+    SWEEP(sig_round_step, NEEDED(open_round()), OUT(sig_step));
+    SWEEP(sig_round_run_batch, NEEDED(stepped_round()), INDEX(0));
+    SWEEP(sig_round_end_batch, NEEDED(stepped_round()), INDEX(0), BYTES("why"));
+    SWEEP(sig_round_advance, NEEDED(stepped_round()), AN_HOUR_US);
+}
+
+// A hook may answer many times, so one callback serves every attempt.
+static void sweep_gate(void *swept, const sig_planned_call *call, const sig_gate *gate) {
+    (void)call;
+    SWEEP(sig_gate_decide, NEEDED(gate), GATE_ANSWER);
+    OK(sig_gate_decide(gate, NEW(sig_gate_answer, .action = LIBSIG_GATE_ALLOW), NULL));
+    bump(swept);
+}
+
+static void sweep_rewriter(
+    void *swept, const sig_planned_call *call, const sig_result *shown, const sig_rewrite *rewrite) {
+    (void)call, (void)shown;
+    SWEEP(sig_rewrite_replace, NEEDED(rewrite), result());
+    bump(swept);
+}
+
+static void sweep_hooks(void) {
+    int swept = 0;
+    sig_context *own;
+    sig_round *round;
+    sig_round_options *options = NEW(sig_round_options, .user = &swept, .gate = sweep_gate, .rewrite = sweep_rewriter);
+    OK(sig_context_new(NULL, &own, NULL));
+    OK(sig_context_dispatch(own, used.view, CALLS(CALL("read", "{}")), options, &round, NULL));
+    CHECK_EQ(swept, 2);
+    sig_round_free(round);
+    sig_context_free(own);
 }
 
 // Each attempt takes a job of its own from one large batch.
@@ -265,6 +334,7 @@ static void sweep_lists(void) {
     SWEEP(sig_list_calls, LIST(parsed_calls, names), VALUE(const sig_call *));
     SWEEP(sig_list_declaration, LIST(declarations, names), INDEX(0), OUT(sig_declaration));
     SWEEP(sig_list_result, LIST(results, names), INDEX(0), OUT(sig_result));
+    SWEEP(sig_list_guard_options, LIST(guard_options, names), INDEX(0), OUT(sig_guard_options));
 }
 
 static void functions_without_a_status_take_null(void) {
@@ -301,6 +371,8 @@ int main(int argc, char **argv) {
     sweep_contexts();
     sweep_guards();
     sweep_rounds();
+    sweep_open_rounds();
+    sweep_hooks();
     sweep_jobs();
     sweep_formats();
     sweep_lists();
