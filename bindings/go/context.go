@@ -78,12 +78,34 @@ func (c *Context) SessionID() string { return c.sessionID }
 // Task returns the task that the context was made with.
 func (c *Context) Task() string { return c.task }
 
-// Snapshot returns the context as versioned JSON, with its options. It is [ErrBusy] while a round is open.
+// Snapshot returns the context as versioned JSON, with its options. It is [ErrBusy] while a round is open: then
+// use [Round.Snapshot].
 func (c *Context) Snapshot() ([]byte, error) {
 	return get(func(f *frame) []byte {
 		var out *C.sig_text
 		f.check(C.sig_context_snapshot(c.in(f), &out, &f.detail))
 		return takeText(out, goBytes)
+	})
+}
+
+// GuardOptions returns the guard's options as they are now.
+func (c *Context) GuardOptions() (GuardOptions, error) {
+	return get(func(f *frame) GuardOptions {
+		var list *C.sig_list
+		f.check(C.sig_context_guard_options(c.in(f), &list, &f.detail))
+		defer C.sig_list_free(list)
+		options := C.sig_guard_options{struct_size: C.sizeof_sig_guard_options}
+		f.check(C.sig_list_guard_options(list, 0, &options, &f.detail))
+		return goGuardOptions(options)
+	})
+}
+
+// SetGuardOptions replaces the guard's options, from the next round on. The guard keeps what it has counted, and a stop
+// is lifted if the new options would not have given it. On an error nothing changes.
+func (c *Context) SetGuardOptions(options *GuardOptions) error {
+	return do(func(f *frame) C.sig_status {
+		native := orZero(options).native(f)
+		return C.sig_context_set_guard_options(c.in(f), native, &f.detail)
 	})
 }
 

@@ -93,6 +93,14 @@ func (f *frame) micros(name string, duration time.Duration) C.uint64_t {
 	return C.uint64_t(duration.Microseconds())
 }
 
+// timeLimit is micros for a duration of which zero means none or the default, so a short one must not round to that.
+func (f *frame) timeLimit(name string, limit time.Duration) C.uint64_t {
+	if limit > 0 {
+		limit = max(limit, time.Microsecond)
+	}
+	return f.micros(name, limit)
+}
+
 func goDuration(micros C.uint64_t) time.Duration {
 	return time.Duration(min(micros, math.MaxInt64/1000)) * time.Microsecond
 }

@@ -3,6 +3,8 @@ package sig
 // #include <sig.h>
 import "C"
 
+import "time"
+
 // Declaration is a tool as the model sees it, and what libsig needs to know to plan its calls.
 type Declaration struct {
 	// Name is unique within a registry.
@@ -21,6 +23,8 @@ type Declaration struct {
 	// Aliases are other names that it is known by, such as its MCP server's. A filter that denies one of them denies
 	// the tool. They cannot be called, and allow nothing.
 	Aliases []string
+	// Timeout, if not zero, is how long a call has, in place of its round's Timeout.
+	Timeout time.Duration
 }
 
 func (d Declaration) native(f *frame) C.sig_declaration {
@@ -33,6 +37,7 @@ func (d Declaration) native(f *frame) C.sig_declaration {
 		access:      C.sig_access(d.Access),
 		idempotent:  C.bool(d.Idempotent),
 		freeform:    C.bool(d.Freeform),
+		timeout_us:  f.timeLimit("Timeout", d.Timeout),
 	}
 	out.ignored_arguments, out.ignored_argument_count = array(f, d.IgnoredArguments, str)
 	out.aliases, out.alias_count = array(f, d.Aliases, str)
@@ -50,6 +55,7 @@ func goDeclaration(d C.sig_declaration) Declaration {
 		Freeform:         bool(d.freeform),
 		IgnoredArguments: goSlice(d.ignored_arguments, d.ignored_argument_count, goString),
 		Aliases:          goSlice(d.aliases, d.alias_count, goString),
+		Timeout:          goDuration(d.timeout_us),
 	}
 }
 

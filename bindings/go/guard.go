@@ -89,6 +89,17 @@ func (o GuardOptions) native(f *frame) *C.sig_guard_options {
 	return place(f, out)
 }
 
+func goGuardOptions(o C.sig_guard_options) GuardOptions {
+	return GuardOptions{
+		StopAfter:  uint32(o.stop_after),
+		MaxRounds:  uint32(o.max_rounds),
+		WarnOnly:   bool(o.warn_only),
+		Thresholds: goSlice(o.thresholds, o.threshold_count, goThresholds),
+		Exempt:     goSlice(o.exempt, o.exempt_count, goString),
+		Masks:      goSlice(o.masks, o.mask_count, goString),
+	}
+}
+
 // Thresholds say when one rule warns and blocks: 0 is its default, and [Off] is never.
 type Thresholds struct {
 	// Rule is one of [GuardRules], but not ignored_blocks or max_rounds, which have options of their own.
@@ -98,4 +109,8 @@ type Thresholds struct {
 
 func (t Thresholds) native(f *frame) C.sig_thresholds {
 	return C.sig_thresholds{rule: str(t.Rule, f), warn: C.uint32_t(t.Warn), block: C.uint32_t(t.Block)}
+}
+
+func goThresholds(t C.sig_thresholds) Thresholds {
+	return Thresholds{Rule: goString(t.rule), Warn: uint32(t.warn), Block: uint32(t.block)}
 }

@@ -1,6 +1,5 @@
 package sig
 
-// #include <stdlib.h>
 // #include <sig.h>
 //
 // extern void libsigGoDeinit(void *user);
@@ -10,23 +9,20 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"runtime/cgo"
 	"sync"
 	"unsafe"
 )
 
-// handler is one registration of a tool or source. The library never invokes it: dispatch finds it through a batch's
-// user pointer, and runs it on a goroutine.
+// handler is one registration of a tool or source. The library never invokes it: a step finds it through a batch's
+// user pointer, and it runs on a goroutine.
 type handler struct {
-	source Source
+	source Source        // nil if it was registered without code
 	closer *sharedCloser // nil if there is nothing to close
 }
 
 // register offers the library a user pointer for h, which the library owns if offer succeeds.
 func (h *handler) register(offer func(f *frame, user unsafe.Pointer) C.sig_status) error {
-	// A cgo.Handle is a small number, which Go's runtime does not tolerate as a pointer. So it gets an address.
-	user := C.malloc(C.sizeof_uintptr_t)
-	*(*cgo.Handle)(user) = cgo.NewHandle(h)
+	user := newUser(h)
 	h.closer.retain() // The library may let go before it is known to have accepted.
 	defer h.closer.release()
 
@@ -39,15 +35,12 @@ func (h *handler) register(offer func(f *frame, user unsafe.Pointer) C.sig_statu
 	return nil
 }
 
-func handlerAt(user unsafe.Pointer) *handler { return (*cgo.Handle)(user).Value().(*handler) }
-
 var deinit = (*[0]byte)(C.libsigGoDeinit)
 
 //export libsigGoDeinit
 func libsigGoDeinit(user unsafe.Pointer) {
-	h := handlerAt(user)
-	(*cgo.Handle)(user).Delete()
-	C.free(user)
+	h := userValue[*handler](user)
+	freeUser(user)
 	h.closer.release()
 }
 

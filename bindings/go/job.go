@@ -5,10 +5,11 @@ package sig
 import (
 	"context"
 	"errors"
+	"time"
 )
 
-// Job is a started call, as its tool or source sees it. Any goroutine may use it. Once the call has its result, or its
-// context has ended, the methods of Job fail with [ErrAnswered].
+// Job is a started call, as its tool or source sees it. Any goroutine may use it. Once the call has its result or has
+// been given up, or its tool or source has returned, the methods of Job fail with [ErrAnswered].
 type Job struct {
 	// Invocation is the call's first attempt. Its Args are valid JSON, unless the tool is freeform.
 	Invocation
@@ -22,15 +23,11 @@ type Job struct {
 }
 
 // Complete gives the call its result. It is for a [Source]: a [Tool] returns its result.
+//
+// Once the job's context has ended, the result counts as partial output, and says that the call is no longer running.
+// An ordered job that comes after the one in flight may then be completed with [StatusCancelled], which is believed.
 func (j *Job) Complete(result Result) error {
-	return j.whileOpen(func(round *Round) error {
-		err := round.Complete(j.index, result)
-		// A call whose result has a bad detail has ended all the same, so the next call's time starts.
-		if j.run.stepTimer != nil && (err == nil || errors.Is(err, ErrInvalidArgument)) {
-			j.run.stepTimer.Reset(j.run.options.Timeout)
-		}
-		return err
-	})
+	return j.whileOpen(func(round *Round) error { return round.Complete(j.index, result) })
 }
 
 // Retry notes that an attempt ended in failure, and starts and returns the next, as [Round.Retry] does. The timeout
@@ -55,22 +52,22 @@ func (j *Job) DispatchChildren(ctx context.Context, calls []Call) (outcome *Outc
 		if err != nil {
 			return err
 		}
-		ctx, cancel := context.WithCancelCause(ctx)
-		defer cancel(nil)
-		defer context.AfterFunc(j.run.ctx, func() { cancel(context.Cause(j.run.ctx)) })()
-		outcome, err = children.dispatch(ctx, j.run.options)
+		withParent := newToolContext(ctx, time.Time{})
+		defer withParent.end(nil)
+		defer context.AfterFunc(j.run.ctx, func() { withParent.end(context.Cause(j.run.ctx)) })()
+		outcome, err = children.dispatch(withParent)
 		return err
 	})
 	return outcome, err
 }
 
-// whileOpen acts on the round, unless the batch has ended. A tool that fails because it was cancelled must not make a
-// payment in flight look undone, so nothing that it says afterwards counts.
+// whileOpen acts on the round, unless the handler has returned.
 func (j *Job) whileOpen(act func(*Round) error) error {
 	if j == nil || j.run == nil {
 		return newError(ErrInvalidArgument, "the job did not come from a dispatch")
 	}
-	if j.run.ctx.Err() != nil {
+	j.run.heedCaller()
+	if j.run.isOver() {
 		return errGivenUp()
 	}
 	if err := act(j.run.round); !errors.Is(err, ErrClosed) {
@@ -80,10 +77,3 @@ func (j *Job) whileOpen(act func(*Round) error) error {
 }
 
 func errGivenUp() error { return newError(ErrAnswered, "the call has ended") }
-
-// settle completes the job with what its tool returned.
-func (j *Job) settle(result Result) {
-	if err := j.Complete(result); err != nil {
-		j.run.end(err)
-	}
-}

@@ -3,6 +3,8 @@ package sig
 // #include <sig.h>
 import "C"
 
+import "time"
+
 // PlannedCall is a call with its place in the plan.
 type PlannedCall struct {
 	// ID is the provider's id, as it came.
@@ -23,6 +25,8 @@ type PlannedCall struct {
 	Message string
 	// Warning is for the host: this repeats an external call of the same round, and will run all the same.
 	Warning string
+	// Held says that it waits for [Round.Decide]. Decision is then what happens if it is allowed.
+	Held bool
 }
 
 func goPlannedCall(c C.sig_planned_call) PlannedCall {
@@ -37,6 +41,7 @@ func goPlannedCall(c C.sig_planned_call) PlannedCall {
 		Refusal:    Refusal(c.refusal),
 		Message:    goString(c.message),
 		Warning:    goString(c.warning),
+		Held:       bool(c.held),
 	}
 }
 
@@ -68,11 +73,13 @@ const (
 	RefusalInvalidArguments Refusal = C.LIBSIG_REFUSAL_INVALID_ARGUMENTS
 	// RefusalLoop says that the guard blocked the call or stopped the round.
 	RefusalLoop Refusal = C.LIBSIG_REFUSAL_LOOP
+	// RefusalHost says that the host refused it, at the gate or while it was held.
+	RefusalHost Refusal = C.LIBSIG_REFUSAL_HOST
 )
 
 var refusalNames = names[Refusal]{
 	RefusalNone: "none", RefusalUnknownTool: "unknown_tool", RefusalInvalidArguments: "invalid_arguments",
-	RefusalLoop: "loop",
+	RefusalLoop: "loop", RefusalHost: "host",
 }
 
 func (r Refusal) String() string { return refusalNames.of(r) }
@@ -87,4 +94,19 @@ type Batch struct {
 	Ordered bool
 	// Source is the name of the source that serves it, or empty for a single tool.
 	Source string
+	// Timeout is how long its calls have: together, or each by itself if they are ordered. Zero is no limit.
+	Timeout time.Duration
+}
+
+func goBatch(b *C.sig_batch) Batch {
+	batch := Batch{
+		Wave:    int(b.wave),
+		Calls:   goIndexes(b.calls, b.call_count),
+		Ordered: bool(b.ordered),
+		Timeout: goDuration(b.timeout_us),
+	}
+	if b.handler != nil {
+		batch.Source = goString(b.handler.source)
+	}
+	return batch
 }

@@ -66,9 +66,10 @@ func (r *Registry) Register(declaration Declaration, tool Tool) error {
 		source = single{tool}
 	}
 	return r.newHandler(declaration.Name, source, tool).register(func(f *frame, user unsafe.Pointer) C.sig_status {
+		native := place(f, declaration.native(f))
 		return C.sig_registry_register(r.in(f), &C.sig_tool{
 			struct_size: C.sizeof_sig_tool,
-			declaration: place(f, declaration.native(f)),
+			declaration: native,
 			user:        user,
 			vtable:      place(f, C.sig_tool_vtable{struct_size: C.sizeof_sig_tool_vtable, deinit: deinit}),
 		}, &f.detail)
@@ -78,7 +79,8 @@ func (r *Registry) Register(declaration Declaration, tool Tool) error {
 // RegisterSource adds a source with all of its tools, or with none. The source may be nil, as a tool may.
 func (r *Registry) RegisterSource(name string, tools []Declaration, source Source) error {
 	return r.newHandler(name, source, source).register(func(f *frame, user unsafe.Pointer) C.sig_status {
-		return C.sig_registry_register_source(r.in(f), nativeSource(f, name, tools, user), &f.detail)
+		native := nativeSource(f, name, tools, user)
+		return C.sig_registry_register_source(r.in(f), native, &f.detail)
 	})
 }
 
@@ -86,14 +88,15 @@ func (r *Registry) RegisterSource(name string, tools []Declaration, source Sourc
 // To change only the tools, pass the same source again: it stays open.
 func (r *Registry) ReplaceSource(name string, tools []Declaration, source Source) error {
 	return r.newHandler(name, source, source).register(func(f *frame, user unsafe.Pointer) C.sig_status {
-		return C.sig_registry_replace_source(r.in(f), nativeSource(f, name, tools, user), &f.detail)
+		native := nativeSource(f, name, tools, user)
+		return C.sig_registry_replace_source(r.in(f), native, &f.detail)
 	})
 }
 
 // newHandler pairs what runs the calls with the host's own value, which may have to be closed.
 func (r *Registry) newHandler(name string, source Source, code any) *handler {
 	if source == nil || r == nil {
-		return &handler{source: SourceFunc(hostRun)}
+		return new(handler)
 	}
 	return &handler{source: source, closer: shareCloser(code, name, r.onCloseError)}
 }

@@ -3,71 +3,50 @@ package sig
 // #include <sig.h>
 import "C"
 
-import "time"
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
 
-// RoundOptions are the options of one round. Its child calls inherit them.
-type RoundOptions struct {
-	// MaxParallel is how many batches of a wave Dispatch runs at once. At 0 or 1 they run one by one.
-	MaxParallel int
-	// Timeout is how long Dispatch waits for each call, if it is not zero. The calls of a source's batch are timed
-	// together, unless they are ordered: then the time starts again whenever one is completed.
-	Timeout time.Duration
-	// Time, if set, is the round's time. The round then measures no time, and a call takes the duration that its result
-	// gives, so that replays are exact.
-	Time time.Time
-}
-
-// Round is a planned round that the host runs itself. Run its [Round.Batches] in order, starting and completing each
-// call, and then finish it.
+// Round is the calls of one model response, while they run. [Context.Plan] makes one of a whole response, and
+// [Context.Open] of one that is still arriving.
+//
+// Have [Round.Run] run it, drive it by [Round.Step], or go through its [Round.Batches] in order, starting and completing
+// each call. Then finish it.
 type Round struct {
-	handle   handle[*C.sig_round]
-	calls    []PlannedCall
-	batches  []Batch
-	handlers []*handler // of each batch; nil without a view
+	handle handle[*C.sig_round]
+	plan   planCopy
+	parent *Round // nil unless these are child calls
+
+	isDriven atomic.Bool
+	// changed holds a token if the round has changed since Run last waited.
+	changed chan struct{}
+	// interruption is the cause of the first interruption.
+	interruption atomic.Pointer[error]
+
+	mu       sync.Mutex        // taken before that of a child or a batchRun
+	runs     map[int]*batchRun // the batches that steps have given, by their first call
+	children map[*Round]bool
 }
 
 // Plan decides which calls run, which share a result and which are refused, and opens their round. With a nil view,
 // every tool is taken to exist and to be freeform. It is [ErrBusy] while another round of the context is open.
 func (c *Context) Plan(view *View, calls []Call, options *RoundOptions) (*Round, error) {
-	given := orZero(options)
-	return get(func(f *frame) *Round {
-		native := C.sig_round_options{
-			struct_size:  C.sizeof_sig_round_options,
-			max_parallel: f.size("MaxParallel", given.MaxParallel),
-		}
-		native.time_ms, native.has_time_ms = f.millis("Time", given.Time)
-		var nativeView *C.sig_view
-		if view != nil {
-			nativeView = view.in(f)
-		}
+	return makeRound(view, options, func(f *frame, v *C.sig_view, o *C.sig_round_options, out **C.sig_round) C.sig_status {
 		first, count := array(f, calls, Call.native)
-		var out *C.sig_round
-		f.check(C.sig_context_plan(c.in(f), nativeView, first, count, &native, &out, &f.detail))
-		return f.newRound(out)
+		return C.sig_context_plan(c.in(f), v, first, count, o, out, &f.detail)
 	})
 }
 
-// newRound takes over a native round, and reads its plan.
-func (f *frame) newRound(native *C.sig_round) *Round {
-	r := new(Round)
+// newRound takes over a native round.
+func newRound(native *C.sig_round, parent *Round) *Round {
+	r := &Round{parent: parent, changed: make(chan struct{}, 1), runs: map[int]*batchRun{}, children: map[*Round]bool{}}
 	r.handle.open(native, func(native *C.sig_round) { C.sig_round_free(native) })
-	r.calls = collect(C.sig_round_count(native), func(i C.size_t) PlannedCall {
-		call := C.sig_planned_call{struct_size: C.sizeof_sig_planned_call}
-		f.check(C.sig_round_call(native, i, &call, &f.detail))
-		return goPlannedCall(call)
-	})
-	r.handlers = make([]*handler, C.sig_round_batch_count(native))
-	r.batches = collect(C.size_t(len(r.handlers)), func(i C.size_t) Batch {
-		b := C.sig_batch{struct_size: C.sizeof_sig_batch}
-		f.check(C.sig_round_batch(native, i, &b, &f.detail))
-		batch := Batch{Wave: int(b.wave), Calls: goIndexes(b.calls, b.call_count), Ordered: bool(b.ordered)}
-		if b.handler != nil {
-			batch.Source, r.handlers[i] = goString(b.handler.source), handlerAt(b.handler.user)
-		}
-		return batch
-	})
-	if f.failed() {
-		r.handle.close()
+	if parent != nil {
+		parent.mu.Lock()
+		defer parent.mu.Unlock()
+		parent.children[r] = true
 	}
 	return r
 }
@@ -76,10 +55,28 @@ func (f *frame) newRound(native *C.sig_round) *Round {
 func (r *Round) Close() error {
 	if r != nil {
 		// Freeing would finish it too, but waits for the last user, and the context must be free on return.
-		_ = do(func(f *frame) C.sig_status { return C.sig_round_finish(r.in(f), &f.detail) })
-		r.handle.close()
+		_ = r.finish()
+		// Reading the plan keeps a copy of it.
+		r.Calls()
+		r.Batches()
+		r.free()
 	}
 	return nil
+}
+
+func (r *Round) free() {
+	r.handle.close()
+	if r.parent != nil {
+		r.parent.mu.Lock()
+		defer r.parent.mu.Unlock()
+		delete(r.parent.children, r)
+	}
+}
+
+// change is do for a call that may change the round, after which Run has to take another step.
+func (r *Round) change(body func(f *frame) C.sig_status) error {
+	defer r.wake()
+	return do(body)
 }
 
 func (r *Round) in(f *frame) *C.sig_round {
@@ -90,12 +87,6 @@ func (r *Round) in(f *frame) *C.sig_round {
 	return r.handle.borrow(f, "round")
 }
 
-// Calls returns the calls in the order given, each with its decision. The slice is shared: do not change it.
-func (r *Round) Calls() []PlannedCall { return r.calls }
-
-// Batches returns the calls that run, in the order to run them. The slice is shared: do not change it.
-func (r *Round) Batches() []Batch { return r.batches }
-
 // Verdict returns the guard's verdict so far: blocks and stops are known from the plan, and warnings once the round is
 // finished.
 func (r *Round) Verdict() (Verdict, error) {
@@ -103,9 +94,9 @@ func (r *Round) Verdict() (Verdict, error) {
 }
 
 // Start marks a call as started. From now on, if it is left unanswered, it may have taken effect. [ErrAnswered] says
-// that the call must not run: it has its result, or the round is finished.
+// that the call must not run: it has its result, or the round is finished or interrupted. [ErrBusy] says that it is held.
 func (r *Round) Start(index int) error {
-	return do(func(f *frame) C.sig_status { return C.sig_round_start(r.in(f), f.size("index", index), &f.detail) })
+	return r.change(func(f *frame) C.sig_status { return C.sig_round_start(r.in(f), f.size("index", index), &f.detail) })
 }
 
 // Complete gives a call its result. Calls complete in any order and once: a late result is [ErrAnswered], and changes
@@ -114,23 +105,25 @@ func (r *Round) Start(index int) error {
 // Any other bad detail, such as a negative Duration, is an error that leaves the call open for a corrected result. If
 // none comes, the call keeps this one, without that detail.
 func (r *Round) Complete(index int, result Result) error {
-	return do(func(f *frame) C.sig_status {
+	return r.change(func(f *frame) C.sig_status {
 		native := result.nativeAnswer(f)
 		return C.sig_round_complete(r.in(f), f.size("index", index), &native, &f.detail)
 	})
 }
 
-// Abandon gives up on a call, as after a timeout. Its result carries reason, and has [StatusCancelled] if it never
-// started or only reads or polls, or else [StatusOutcomeUnknown].
+// Abandon gives up on a call. Its result carries reason, and has [StatusCancelled] if it never started or
+// only reads or polls, or else [StatusOutcomeUnknown].
 func (r *Round) Abandon(index int, reason string) error {
-	return do(func(f *frame) C.sig_status {
+	return r.change(func(f *frame) C.sig_status {
 		return C.sig_round_abandon(r.in(f), f.size("index", index), lendString(reason), &f.detail)
 	})
 }
 
 // Retry notes that an attempt ended in failure, and starts and returns the next. The history gets both, and the model
-// and the guard see only the last.
+// and the guard see only the last. Once the call has been told to stop, no attempt starts: failure becomes its result,
+// and this is [ErrAnswered].
 func (r *Round) Retry(index int, failure Result) (Invocation, error) {
+	defer r.wake()
 	return get(func(f *frame) Invocation {
 		native, out := failure.nativeAnswer(f), blankInvocation()
 		f.check(C.sig_round_retry(r.in(f), f.size("index", index), &native, out, &f.detail))
@@ -141,11 +134,14 @@ func (r *Round) Retry(index int, failure Result) (Invocation, error) {
 // PlanChildren plans calls that the unanswered call at index makes, under the same view and options. They are recorded
 // with their parent's id when their own round finishes. The guard does not see them.
 func (r *Round) PlanChildren(index int, calls []Call) (*Round, error) {
+	defer r.wake()
 	return get(func(f *frame) *Round {
 		first, count := array(f, calls, Call.native)
 		var out *C.sig_round
-		f.check(C.sig_round_plan_children(r.in(f), f.size("index", index), first, count, &out, &f.detail))
-		return f.newRound(out)
+		if !f.check(C.sig_round_plan_children(r.in(f), f.size("index", index), first, count, &out, &f.detail)) {
+			return nil
+		}
+		return newRound(out, r)
 	})
 }
 
@@ -166,17 +162,33 @@ type Outcome struct {
 	Notice string
 }
 
-// Finish abandons every call that is still open, records the round, and frees the context for the next. Finishing
-// again gives the same outcome.
+// finish finishes the native round, and then ends the contexts of the tools that still run.
+func (r *Round) finish() error {
+	err := r.change(func(f *frame) C.sig_status { return C.sig_round_finish(r.in(f), &f.detail) })
+	if err == nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, run := range r.runs {
+			run.stop(context.Canceled)
+		}
+	}
+	return err
+}
+
+// Finish seals the round, abandons every call that is still open, records the round, and frees the context for the
+// next. Finishing again gives the same outcome.
 func (r *Round) Finish() (*Outcome, error) {
 	return get(func(f *frame) *Outcome {
 		round := r.in(f)
-		if !f.check(C.sig_round_finish(round, &f.detail)) {
+		if !f.failed() {
+			f.err = r.finish()
+		}
+		if f.failed() {
 			return nil
 		}
 		count := C.sig_round_count(round)
 		return &Outcome{
-			Calls: r.calls,
+			Calls: r.Calls(),
 			Results: collect(count, func(i C.size_t) Result {
 				result := C.sig_result{struct_size: C.sizeof_sig_result}
 				f.check(C.sig_round_result(round, i, &result, &f.detail))

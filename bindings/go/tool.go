@@ -5,8 +5,7 @@ package sig
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
+	"os"
 )
 
 // Tool is one tool's code. It may be invoked from several goroutines at once.
@@ -17,6 +16,10 @@ import (
 type Tool interface {
 	// Invoke runs one call, and should return soon after ctx is done. An error, a panic or a runtime.Goexit becomes a
 	// result with [StatusError]. A bad detail of a result is left out, as by [Round.Complete].
+	//
+	// Once ctx is done, the result counts as partial output, also beside an error. Returning says that the call is no
+	// longer running, so that the round's later writes may start. If it may be, as on a server, return a result with
+	// [StatusOutcomeUnknown].
 	Invoke(ctx context.Context, job *Job) (Result, error)
 }
 
@@ -30,7 +33,8 @@ func (t ToolFunc) Invoke(ctx context.Context, job *Job) (Result, error) { return
 // be invoked from several goroutines at once, and from within itself. It is closed as a [Tool] is.
 type Source interface {
 	// InvokeBatch completes each job, in order if they are [Job.Ordered], and starts none after ctx is done. Jobs that
-	// are still open when it returns or panics are abandoned, with the error as their reason.
+	// are still open when it returns or panics are abandoned, with the error as their reason. See [Job.Complete] for
+	// what may still be said after ctx is done.
 	InvokeBatch(ctx context.Context, jobs []*Job) error
 }
 
@@ -43,45 +47,37 @@ func (s SourceFunc) InvokeBatch(ctx context.Context, jobs []*Job) error { return
 // single serves the batches of a tool, which have one call each.
 type single struct{ tool Tool }
 
-func (s single) InvokeBatch(ctx context.Context, jobs []*Job) error {
-	job := jobs[0]
+func (s single) InvokeBatch(ctx context.Context, jobs []*Job) (failure error) {
 	var result Result
 	protect("the tool", func() (err error) {
-		result, err = s.tool.Invoke(ctx, job)
+		result, err = s.tool.Invoke(ctx, jobs[0])
 		return err
 	}, func(err error) {
-		switch deadline, isSet := ctx.Deadline(); {
-		case err == nil:
-			job.settle(result)
-		case isSet && !time.Now().Before(deadline):
-			// A socket that was given the deadline may fail just before ctx ends. That is still a timeout.
-			job.run.end(err)
-		default:
-			job.settle(Result{Status: StatusError, Text: describe(err)})
+		if err != nil {
+			result = failedResult(ctx, result, err)
 		}
+		failure = jobs[0].Complete(result)
 	})
-	return nil
+	return failure
 }
 
-// hostRun stands in for the code of a tool or source that was registered without any.
-func hostRun(_ context.Context, jobs []*Job) error {
-	for _, job := range jobs {
-		job.settle(Result{
-			Status: StatusRefused,
-			Text:   "The call was not run: its tool was registered without code to invoke.",
-		})
+// failedResult is the result of a tool that returned an error.
+func failedResult(ctx context.Context, partial Result, err error) Result {
+	if !hasEnded(ctx) {
+		return Result{Status: StatusError, Text: describe(err)}
 	}
-	return nil
+	// The library gives a stopped call its status and says why it was stopped, so an error that repeats that is no output.
+	if partial.Text == "" && len(partial.Parts) == 0 && !tellsOfEnd(ctx, err) {
+		partial.Text = describe(err)
+	}
+	if partial.Status == StatusOK {
+		partial.Status = StatusError
+	}
+	return partial
 }
 
-// protect runs the host's code, and then calls ended, however it ends. After a runtime.Goexit it does not return.
-func protect(who string, run func() error, ended func(error)) {
-	err := errors.New(who + " exited its goroutine")
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s panicked: %v", who, cause)
-		}
-		ended(err)
-	}()
-	err = run()
+func tellsOfEnd(ctx context.Context, err error) (tells bool) {
+	// The methods of the host's error may panic, as those of a nil pointer do.
+	defer func() { _ = recover() }()
+	return errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx)) || errors.Is(err, os.ErrDeadlineExceeded)
 }
