@@ -69,6 +69,15 @@ pub fn optional(present: bool, value: anytype) ?@TypeOf(value) {
     return if (present) value else null;
 }
 
+/// C takes 0 for no limit, so a limit of 0 becomes the smallest that it can be given.
+pub fn limit(comptime T: type, given: ?T) T {
+    return @max(given orelse return 0, 1);
+}
+
+pub fn limitOrNull(given: u64) ?u64 {
+    return optional(given != 0, given);
+}
+
 /// Converts each item into a new array.
 pub fn map(comptime T: type, arena: Allocator, items: anytype, comptime convert: anytype) Allocator.Error![]T {
     const converted = try arena.alloc(T, items.len);

@@ -14,8 +14,8 @@ const invocations = @import("invocation.zig");
 const past = @import("history.zig");
 const Effectiveness = past.Effectiveness;
 const results = @import("result.zig");
-const rounds = @import("round.zig");
-const Round = rounds.Round;
+const Round = @import("round.zig").Round;
+const round_options = @import("round_options.zig");
 const tuning = @import("tuning.zig");
 const views = @import("view.zig");
 const View = views.View;
@@ -59,7 +59,8 @@ pub const Context = opaque {
         c.sig_context_free(@ptrCast(context));
     }
 
-    /// The context as versioned JSON, with its options. It is `error.Busy` while a round is open.
+    /// The context as versioned JSON, with its options. It is `error.Busy` while a round is open: then use
+    /// `Round.snapshot`.
     pub fn snapshot(context: *const Context, gpa: Allocator) Error![]u8 {
         return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_context_snapshot, .{raw(context)}, null));
     }
@@ -75,16 +76,40 @@ pub const Context = opaque {
     }
 
     /// Plans `calls`, runs them through the view's tools and sources, and finishes the round. A bad call or a failing
-    /// tool is no error here: it is that call's result. If this fails, nothing has run.
+    /// tool is no error here: it is that call's result. If this fails, nothing has run. Nobody can decide on a held
+    /// call here, so it is cancelled.
     pub fn dispatch(context: *Context, view: *const View, calls: []const Call, options: Round.Options) Error!*Round {
-        return context.open(c.sig_context_dispatch, view, calls, options);
+        return context.makeRound(c.sig_context_dispatch, view, calls, options);
     }
 
     /// Decides which of `calls` run, which share a result and which are refused, and opens their round. Run its
     /// batches in order, starting and completing each call, and then finish it. Without a view, every tool is taken
     /// to exist and to be freeform. It is `error.Busy` while another round is open.
     pub fn plan(context: *Context, view: ?*const View, calls: []const Call, options: Round.Options) Error!*Round {
-        return context.open(c.sig_context_plan, view, calls, options);
+        return context.makeRound(c.sig_context_plan, view, calls, options);
+    }
+
+    /// Opens a round for a response that is still arriving: add each call, and then seal the round. The plan and the
+    /// results are those that `plan` would give.
+    pub fn open(context: *Context, view: ?*const View, options: Round.Options) Error!*Round {
+        const inputs = .{ raw(context), views.raw(view), &try round_options.encode(options) };
+        return @ptrCast(try abi.get(?*c.sig_round, c.sig_context_open, inputs, options.diagnostics));
+    }
+
+    /// The guard's options as they are now.
+    pub fn guardOptions(context: *const Context, gpa: Allocator) Error!guard.OwnedOptions {
+        const list = try abi.get(?*c.sig_list, c.sig_context_guard_options, .{raw(context)}, null);
+        const options = try collections.takeList(guard.Options, gpa, list, guard.readOptions);
+        return .{ .value = options.items[0], .owner = options };
+    }
+
+    /// Replaces the guard's options, from the next round on. The guard keeps what it has counted, and a stop is lifted
+    /// if the new options would not have given it. On an error nothing changes.
+    pub fn setGuardOptions(context: *Context, options: guard.Options, diagnostics: ?*Diagnostics) Error!void {
+        var scratch = abi.scratch();
+        defer scratch.deinit();
+        const inputs = .{ raw(context), &try guard.encodeOptions(scratch.allocator(), options) };
+        try abi.call(c.sig_context_set_guard_options, inputs, diagnostics);
     }
 
     /// Says that the user has spoken. The guard starts afresh, also after a stop.
@@ -176,7 +201,7 @@ pub const Context = opaque {
         return try abi.takeText(gpa, name);
     }
 
-    fn open(
+    fn makeRound(
         context: *Context,
         comptime function: anytype,
         view: ?*const View,
@@ -186,7 +211,7 @@ pub const Context = opaque {
         var scratch = abi.scratch();
         defer scratch.deinit();
         const encoded = try call.encodeAll(scratch.allocator(), calls);
-        const inputs = .{ raw(context), views.raw(view), encoded, calls.len, &rounds.encodeOptions(options) };
+        const inputs = .{ raw(context), views.raw(view), encoded, calls.len, &try round_options.encode(options) };
         return @ptrCast(try abi.get(?*c.sig_round, function, inputs, options.diagnostics));
     }
 };

@@ -70,6 +70,17 @@ pub const Options = struct {
     masks: []const []const u8 = &.{},
 };
 
+/// Options from `Context.guardOptions`, which live until `deinit`.
+pub const OwnedOptions = struct {
+    value: Options,
+    /// Private: what keeps `value` alive.
+    owner: collections.List(Options),
+
+    pub fn deinit(options: OwnedOptions) void {
+        options.owner.deinit();
+    }
+};
+
 /// The names of the guard's rules. A later libsig may add rules.
 pub fn rules(gpa: Allocator) Error!collections.List([]const u8) {
     return collections.takeNames(gpa, try abi.get(?*c.sig_list, c.sig_guard_rules, .{}, null));
@@ -96,6 +107,23 @@ fn encodeThresholds(thresholds: Thresholds) c.sig_thresholds {
         .warn = @intFromEnum(thresholds.warn),
         .block = @intFromEnum(thresholds.block),
     };
+}
+
+pub fn readOptions(arena: Allocator, list: ?*const c.sig_list, index: usize) Error!Options {
+    const options = try abi.get(c.sig_guard_options, c.sig_list_guard_options, .{ list, index }, null);
+    const thresholds = abi.array(c.sig_thresholds, options.thresholds, options.threshold_count);
+    return .{
+        .stop_after = .at(options.stop_after),
+        .max_rounds = .at(options.max_rounds),
+        .warn_only = options.warn_only,
+        .thresholds = try abi.map(Thresholds, arena, thresholds, decodeThresholds),
+        .exempt = try abi.slices(arena, options.exempt, options.exempt_count),
+        .masks = try abi.slices(arena, options.masks, options.mask_count),
+    };
+}
+
+fn decodeThresholds(thresholds: c.sig_thresholds) Thresholds {
+    return .{ .rule = abi.slice(thresholds.rule), .warn = .at(thresholds.warn), .block = .at(thresholds.block) };
 }
 
 pub fn decodeRuling(ruling: c.sig_ruling) Ruling {

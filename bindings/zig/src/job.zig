@@ -42,7 +42,7 @@ pub const Job = opaque {
         return c.sig_job_is_ordered(raw(job));
     }
 
-    /// Whether the round's `Cancel` was tripped.
+    /// Whether the call should stop: it has timed out, or its round was cancelled or interrupted.
     pub fn isCancelled(job: *const Job) bool {
         return c.sig_job_is_cancelled(raw(job));
     }

@@ -27,6 +27,10 @@ pub const Refusal = enum(i32) {
     /// The guard blocked the call or stopped the round.
     loop = c.LIBSIG_REFUSAL_LOOP,
     _,
+
+    /// The host refused it, at the gate or while it was held. This is a constant and has no `@tagName`, because a new
+    /// tag would stop a `switch` that lists the tags above and `_` from compiling.
+    pub const host: Refusal = @enumFromInt(c.LIBSIG_REFUSAL_HOST);
 };
 
 /// A call with its place in the plan.
@@ -42,6 +46,8 @@ pub const PlannedCall = struct {
     custom: bool,
     /// For the host: this repeats an external call of the same round, and will run all the same.
     warning: ?[]const u8,
+    /// It waits for `Round.decide`. `decision` is what happens if it is allowed.
+    held: bool = false,
 };
 
 /// Calls that go to one handler together. Batches of the same wave may run at once.
@@ -54,6 +60,8 @@ pub const Batch = struct {
     handler: ?tool.Handler,
     /// The indexes of its calls, in order. A single tool's batch has one.
     calls: []const usize,
+    /// The time that its calls have: together, or each by itself if they are ordered.
+    timeout_us: ?u64 = null,
 };
 
 pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
@@ -72,6 +80,7 @@ pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
         },
         .custom = call.custom,
         .warning = abi.sliceOrNull(call.warning),
+        .held = call.held,
     };
 }
 
@@ -81,5 +90,6 @@ pub fn decodeBatch(batch: c.sig_batch) Batch {
         .ordered = batch.ordered,
         .handler = if (batch.handler) |handler| tool.decodeHandler(handler.*) else null,
         .calls = abi.array(usize, batch.calls, batch.call_count),
+        .timeout_us = abi.limitOrNull(batch.timeout_us),
     };
 }

@@ -1,41 +1,48 @@
+const Allocator = @import("std").mem.Allocator;
+
 const c = @import("header").c;
 const abi = @import("abi.zig");
-const cancels = @import("cancel.zig");
+const Context = @import("context.zig").Context;
 const errors = @import("errors.zig");
 const Diagnostics = errors.Diagnostics;
 const Error = errors.Error;
 const guard = @import("guard.zig");
+const hooks = @import("hooks.zig");
 const invocations = @import("invocation.zig");
 const Invocation = invocations.Invocation;
 const Iterator = @import("collections.zig").Iterator;
 const plan = @import("plan.zig");
+const round_options = @import("round_options.zig");
+const steps = @import("step.zig");
 const tool_call = @import("call.zig");
 const tool_result = @import("result.zig");
 const Result = tool_result.Result;
+const views = @import("view.zig");
 
 /// The calls of one model response. Once finished, it has exactly one result for each, in call order, whatever
 /// happened. All that is read from it lives as long as it does.
 pub const Round = opaque {
-    /// Child calls inherit these.
-    pub const Options = struct {
-        /// How many batches of a wave `Context.dispatch` runs at once. At 1, all run on the caller's thread.
-        max_parallel: usize = 1,
-        /// Once this is tripped, no further call starts.
-        cancel: ?*const cancels.Cancel = null,
-        /// The round's time, since the Unix epoch. With it the round measures no time, and a call takes the duration
-        /// that its result gives, so that replays are exact.
-        time_ms: ?u64 = null,
-        /// For the round's tools, which get it from `Job.user`.
-        user: ?*anyopaque = null,
-        diagnostics: ?*Diagnostics = null,
-    };
+    pub const Options = round_options.Options;
+
+    /// What `restore` returns. The caller deinitialises both.
+    pub const Restored = struct { context: *Context, round: *Round };
+
+    /// The context and the round that `snapshot` saved, in any language. The round is sealed. Every call keeps its
+    /// invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that
+    /// has yet to start is refused if `view` no longer has its tool, or takes its arguments.
+    pub fn restore(json: []const u8, view: ?*const views.View, options: Options) Error!Restored {
+        var context: ?*c.sig_context = null;
+        const inputs = .{ abi.str(json), views.raw(view), &try round_options.encode(options), &context };
+        const round = try abi.get(?*c.sig_round, c.sig_round_restore, inputs, options.diagnostics);
+        return .{ .context = @ptrCast(context), .round = @ptrCast(round) };
+    }
 
     /// Finishes the round if it is open.
     pub fn deinit(round: *Round) void {
         c.sig_round_free(@ptrCast(round));
     }
 
-    /// How many calls the round has.
+    /// How many calls the round has planned.
     pub fn count(round: *const Round) usize {
         return c.sig_round_count(raw(round));
     }
@@ -71,7 +78,7 @@ pub const Round = opaque {
         return .{ .owner = round, .read = ruling, .count = c.sig_round_ruling_count(raw(round)) };
     }
 
-    /// The plan for the call at `index`. A dispatched round has one too.
+    /// The plan for the call at `index`, as it is now. A dispatched round has one too.
     pub fn call(round: *const Round, index: usize) Error!plan.PlannedCall {
         return plan.decodeCall(try abi.get(c.sig_planned_call, c.sig_round_call, .{ raw(round), index }, null));
     }
@@ -87,7 +94,8 @@ pub const Round = opaque {
     }
 
     /// Marks a call as started: from now on, if it is left unanswered, it may have taken effect. `error.Answered` says
-    /// that the call must not run: it has its result, or the round is finished or cancelled.
+    /// that the call must not run: it has its result, or the round is finished or cancelled. `error.Busy` says that it
+    /// is held.
     pub fn start(round: *Round, index: usize) Error!void {
         try abi.call(c.sig_round_start, .{ raw(round), index }, null);
     }
@@ -130,10 +138,69 @@ pub const Round = opaque {
         return @ptrCast(try abi.get(?*c.sig_round, c.sig_round_plan_children, inputs, diagnostics));
     }
 
-    /// Abandons every call that is still open, records the round, and frees the context for the next. Finishing again
-    /// does nothing.
+    /// Seals the round, abandons every call that is still open, records the round, and frees the context for the next.
+    /// Finishing again does nothing.
     pub fn finish(round: *Round) Error!void {
         try abi.call(c.sig_round_finish, .{raw(round)}, null);
+    }
+
+    /// Adds the next call of the response to a round from `Context.open`, and returns its index. It may start at once.
+    /// Only when the guard is about to stop the run, which refuses a response whole, is no call planned before the seal.
+    pub fn add(round: *Round, next: tool_call.Call, diagnostics: ?*Diagnostics) Error!usize {
+        return abi.get(usize, c.sig_round_add, .{ raw(round), &tool_call.encode(next) }, diagnostics);
+    }
+
+    /// Says that the response has ended, so that no call will be added. Sealing again does nothing.
+    pub fn seal(round: *Round) Error!void {
+        try abi.call(c.sig_round_seal, .{raw(round)}, null);
+    }
+
+    /// Runs calls, also those that other threads add, until the round is sealed and nothing more can run. It returns
+    /// the number of held calls: at 0, finish the round. A batch with a timeout runs on a thread of its own, which is
+    /// left behind if its tool does not return. It is `error.Busy` if the round is being run already.
+    pub fn run(round: *Round) Error!usize {
+        return abi.get(usize, c.sig_round_run, .{raw(round)}, null);
+    }
+
+    /// Answers for a held call. The round must then be run again, unless it is still running. If new arguments are not
+    /// valid, this fails and the call stays held. It is `error.Answered` if the call is not held, or no longer.
+    pub fn decide(round: *Round, index: usize, answer: hooks.GateAnswer, diagnostics: ?*Diagnostics) Error!void {
+        try abi.call(c.sig_round_decide, .{ raw(round), index, &hooks.encodeAnswer(answer) }, diagnostics);
+    }
+
+    /// Starts no further call, and tells those that run to stop, as a timeout does. Their results carry `reason`, which
+    /// may be empty. A `Cancel` is gentler: it waits for the calls that run, and keeps their results.
+    pub fn interrupt(round: *Round, reason: []const u8) Error!void {
+        try abi.call(c.sig_round_interrupt, .{ raw(round), abi.str(reason) }, null);
+    }
+
+    /// The open round and its context, as versioned JSON. It can be taken at any moment, also by the observer, and the
+    /// round goes on as it was. A finished round cannot be saved, nor can a round of child calls.
+    pub fn snapshot(round: *const Round, gpa: Allocator) Error![]u8 {
+        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_round_snapshot, .{raw(round)}, null));
+    }
+
+    /// Says what to do next, to a host that drives the round in place of `run`. It never waits. Call it again after each
+    /// step, and after each change to the round.
+    pub fn step(round: *Round) Error!steps.Step {
+        return steps.decode(try abi.get(c.sig_step, c.sig_round_step, .{raw(round)}, null));
+    }
+
+    /// Runs the batch of a step through its tool or source, on this thread, and ends it. `first_call` is the first of
+    /// its `calls`. It is `error.Answered` if the batch has been run or ended already.
+    pub fn runBatch(round: *Round, first_call: usize) Error!void {
+        try abi.call(c.sig_round_run_batch, .{ raw(round), first_call }, null);
+    }
+
+    /// Says that your code for the batch of a step has returned. Its calls that have no result are abandoned, with
+    /// `failure` as the reason if it is not empty. Ending a batch again, or one that was given up, does nothing.
+    pub fn endBatch(round: *Round, first_call: usize, failure: []const u8) Error!void {
+        try abi.call(c.sig_round_end_batch, .{ raw(round), first_call, abi.str(failure) }, null);
+    }
+
+    /// Moves the round's clock forward, so that a test need not wait for a timeout.
+    pub fn advance(round: *Round, time_us: u64) Error!void {
+        try abi.call(c.sig_round_advance, .{ raw(round), time_us }, null);
     }
 
     fn ruling(round: *const Round, index: usize) Error!guard.Ruling {
@@ -147,15 +214,4 @@ pub const Round = opaque {
 
 pub fn raw(round: *const Round) *const c.sig_round {
     return @ptrCast(round);
-}
-
-pub fn encodeOptions(options: Round.Options) c.sig_round_options {
-    return .{
-        .struct_size = @sizeOf(c.sig_round_options),
-        .max_parallel = options.max_parallel,
-        .cancel = cancels.raw(options.cancel),
-        .time_ms = options.time_ms orelse 0,
-        .has_time_ms = options.time_ms != null,
-        .user = options.user,
-    };
 }

@@ -66,6 +66,7 @@ const guard = @import("guard.zig");
 pub const Verdict = guard.Verdict;
 pub const Ruling = guard.Ruling;
 pub const GuardOptions = guard.Options;
+pub const OwnedGuardOptions = guard.OwnedOptions;
 pub const Threshold = guard.Threshold;
 pub const Thresholds = guard.Thresholds;
 pub const guardRules = guard.rules;
@@ -86,6 +87,14 @@ pub const Effectiveness = history.Effectiveness;
 
 pub const Round = @import("round.zig").Round;
 pub const Cancel = @import("cancel.zig").Cancel;
+pub const Step = @import("step.zig").Step;
+
+const hooks = @import("hooks.zig");
+pub const Hooks = hooks.Hooks;
+pub const GateAction = hooks.GateAction;
+pub const GateAnswer = hooks.GateAnswer;
+pub const Event = hooks.Event;
+pub const EventKind = hooks.EventKind;
 
 const plan = @import("plan.zig");
 pub const PlannedCall = plan.PlannedCall;

@@ -33,6 +33,8 @@ pub const Declaration = struct {
     /// Other names that it is known by, such as its MCP server's. A filter that denies one of them denies the tool.
     /// They cannot be called, and allow nothing.
     aliases: []const []const u8 = &.{},
+    /// The time that a call has, in place of its round's `timeout_us`.
+    timeout_us: ?u64 = null,
 };
 
 /// Who serves a tool.
@@ -57,6 +59,7 @@ pub fn encode(arena: Allocator, declaration: Declaration) Allocator.Error!c.sig_
         .ignored_argument_count = declaration.ignored_arguments.len,
         .aliases = try abi.strs(arena, declaration.aliases),
         .alias_count = declaration.aliases.len,
+        .timeout_us = abi.limit(u64, declaration.timeout_us),
     };
 }
 
@@ -71,6 +74,7 @@ pub fn decode(arena: Allocator, declaration: c.sig_declaration) Allocator.Error!
         .freeform = declaration.freeform,
         .ignored_arguments = try abi.slices(arena, declaration.ignored_arguments, declaration.ignored_argument_count),
         .aliases = try abi.slices(arena, declaration.aliases, declaration.alias_count),
+        .timeout_us = abi.limitOrNull(declaration.timeout_us),
     };
 }
 

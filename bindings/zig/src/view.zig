@@ -44,6 +44,7 @@ pub const Entry = struct {
     idempotent: bool,
     freeform: bool,
     ignored_arguments: collections.Strings,
+    timeout_us: ?u64 = null,
     handler: tool.Handler,
 };
 
@@ -84,6 +85,7 @@ pub const View = opaque {
                 .items = declaration.ignored_arguments,
                 .count = declaration.ignored_argument_count,
             },
+            .timeout_us = abi.limitOrNull(declaration.timeout_us),
             .handler = tool.decodeHandler(try abi.get(c.sig_handler, c.sig_view_handler, .{ raw(view), index }, null)),
         };
     }

@@ -61,6 +61,32 @@ fn answer(gpa: std.mem.Allocator, context: *sig.Context, view: *sig.View, respon
     return sig.Format.anthropic.renderResults(gpa, round);
 }
 
+const Policy = struct {
+    secret: []const u8,
+
+    pub fn gate(_: *const Policy, _: std.mem.Allocator, call: sig.PlannedCall) !sig.GateAnswer {
+        return .{ .action = if (call.effect == .read) .allow else .hold };
+    }
+
+    pub fn rewrite(policy: *const Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
+        var edited = result;
+        edited.text = try std.mem.replaceOwned(u8, arena, result.text, policy.secret, "***");
+        return edited;
+    }
+};
+
+fn runApproved(context: *sig.Context, view: *sig.View, policy: *const Policy, calls: []const sig.Call) !*sig.Round {
+    const round = try context.open(view, .{ .hooks = .of(policy), .timeout_us = 30 * std.time.us_per_s });
+    errdefer round.deinit();
+    for (calls) |call| _ = try round.add(call, null);
+    try round.seal();
+    while (try round.run() > 0) for (0..round.count()) |index| {
+        if ((try round.call(index)).held) try round.decide(index, .{ .action = .allow }, null); // ask the user here
+    };
+    try round.finish();
+    return round;
+}
+
 fn printCanonical(gpa: std.mem.Allocator, args: []const u8, out: *std.Io.Writer) !void {
     var diagnostics: sig.Diagnostics = .{};
     defer diagnostics.deinit();
@@ -124,6 +150,18 @@ test answer {
     try support.expectContains(messages,
         \\"tool_use_id":"t1","content":"{\"n\":1}"
     );
+}
+
+test runApproved {
+    const host: support.Host = try .init(.{});
+    defer host.deinit();
+    try host.registry.register(.{ .name = "echo", .freeform = true }, support.echo, null);
+    const view = try host.registry.all();
+    defer view.deinit();
+    const calls = [_]sig.Call{.{ .tool = "echo", .args = "key hunter2" }};
+    const round = try runApproved(host.context, view, &.{ .secret = "hunter2" }, &calls);
+    defer round.deinit();
+    try testing.expectEqualStrings("key ***", (try round.result(0)).text);
 }
 
 test printCanonical {

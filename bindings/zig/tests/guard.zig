@@ -88,3 +88,31 @@ test "an unknown rule is named in the error" {
     try testing.expectError(error.InvalidArgument, sig.Context.init(.{ .guard = guard, .diagnostics = &diagnostics }));
     try support.expectContains(diagnostics.message, "no_such_rule");
 }
+
+test "the guard's options can be read, and changed on a live context" {
+    const context = try sig.Context.init(.{ .guard = .{ .max_rounds = .at(1) } });
+    defer context.deinit();
+    (try repeat(context, "one")).deinit();
+    try expectVerdict(.stop, context, "two");
+
+    const wanted: sig.GuardOptions = .{
+        .stop_after = .off,
+        .max_rounds = .at(50),
+        .warn_only = true,
+        .thresholds = &.{.{ .rule = "repeat", .warn = .at(7), .block = .off }},
+        .exempt = &.{"wait_*"},
+        .masks = &.{"req-[0-9]+"},
+    };
+    try context.setGuardOptions(wanted, null);
+    try expectVerdict(.proceed, context, "three");
+
+    var diagnostics: sig.Diagnostics = .{};
+    defer diagnostics.deinit();
+    const misspelt: sig.GuardOptions = .{ .thresholds = &.{.{ .rule = "repaet" }} };
+    try testing.expectError(error.InvalidArgument, context.setGuardOptions(misspelt, &diagnostics));
+    try support.expectContains(diagnostics.message, "repaet");
+
+    const options = try context.guardOptions(testing.allocator);
+    defer options.deinit();
+    try testing.expectEqualDeep(wanted, options.value);
+}

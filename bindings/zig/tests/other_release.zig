@@ -43,6 +43,11 @@ export fn sig_round_call(
     return c.LIBSIG_OK;
 }
 
+export fn sig_round_step(_: ?*const c.sig_round, out: [*c]c.sig_step, _: [*c]?*c.sig_error) c.sig_status {
+    out.*.kind = added_later;
+    return c.LIBSIG_OK;
+}
+
 // This test comes first, because a check that has passed is not made again.
 test "an older library is refused, and a newer one is checked once" {
     var diagnostics: sig.Diagnostics = .{};
@@ -72,4 +77,5 @@ test "constants that a later library adds come through" {
     try testing.expectEqual(added_later, @intFromEnum((try round.call(0)).effect));
     try testing.expectEqual(.other, (try round.call(0)).decision);
     try testing.expectEqual(added_later, @intFromEnum((try round.call(1)).decision.refuse.reason));
+    try testing.expectEqual(.other, try round.step());
 }

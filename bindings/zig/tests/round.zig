@@ -230,12 +230,8 @@ test "the reads of a wave run at once" {
         arrived: std.atomic.Value(u32) = .init(0),
 
         pub fn invoke(meeting: *@This(), job: *const sig.Job) !void {
-            const patience_us = 30 * std.time.us_per_s;
             _ = meeting.arrived.fetchAdd(1, .monotonic);
-            while (meeting.arrived.load(.monotonic) < 2) {
-                if (try job.invocation().elapsedUs() > patience_us) return error.NobodyCame;
-                try std.Thread.yield();
-            }
+            while (meeting.arrived.load(.monotonic) < 2) try support.yieldSince(job.invocation());
             try job.complete(.{}, null);
         }
     };

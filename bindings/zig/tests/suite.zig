@@ -7,12 +7,15 @@ comptime {
     _ = @import("context.zig");
     _ = @import("docs.zig");
     _ = @import("guard.zig");
+    _ = @import("hooks.zig");
+    _ = @import("open_round.zig");
     _ = @import("provider.zig");
     _ = @import("registry.zig");
     _ = @import("round.zig");
     _ = @import("scenario.zig");
     _ = @import("signature.zig");
     _ = @import("standalone_guard.zig");
+    _ = @import("timeouts.zig");
 }
 
 /// Zig compiles only what is used, so this uses all that `T` declares. Generic functions have tests of their own.

@@ -30,7 +30,37 @@ pub const Host = struct {
         defer view.deinit();
         return host.context.plan(view, calls, options);
     }
+
+    pub fn open(host: Host, options: sig.Round.Options) !*sig.Round {
+        const view = try host.registry.all();
+        defer view.deinit();
+        return host.context.open(view, options);
+    }
 };
+
+/// A signal between threads. It polls, because the versions of Zig that build the binding have no event in common.
+pub const Flag = struct {
+    value: std.atomic.Value(bool) = .init(false),
+
+    pub fn raise(flag: *Flag) void {
+        flag.value.store(true, .release);
+    }
+
+    pub fn isRaised(flag: *const Flag) bool {
+        return flag.value.load(.acquire);
+    }
+
+    pub fn wait(flag: *const Flag) !void {
+        const start = try sig.Invocation.init("wait", "", "");
+        while (!flag.isRaised()) try yieldSince(start);
+    }
+};
+
+/// Lets other threads run, and fails once `start` is so long ago that they must be stuck.
+pub fn yieldSince(start: sig.Invocation) !void {
+    if (try start.elapsedUs() > 60 * std.time.us_per_s) return error.WaitedInVain;
+    try std.Thread.yield();
+}
 
 pub fn echo(job: *const sig.Job) !void {
     try job.complete(.{ .text = job.args() }, null);
