@@ -1037,7 +1037,8 @@ sig_status sig_rewrite_replace(const sig_rewrite *rewrite,
 typedef int32_t sig_event_kind;
 // It has its place in the plan. It may be held. This comes first, and once.
 #define LIBSIG_EVENT_PLANNED 0
-// It is about to run. A retry is no new start.
+// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
+// cancelled instead. A retry is no new start.
 #define LIBSIG_EVENT_STARTED 1
 // It has its result. This comes once for every call, also for one that did not run.
 #define LIBSIG_EVENT_ENDED 2
@@ -1048,6 +1049,8 @@ typedef int32_t sig_event_kind;
 typedef struct sig_event {
     size_t struct_size;
     sig_event_kind kind;
+    // For LIBSIG_EVENT_ENDED, whether its own time or the round's ran out while it ran.
+    bool timed_out;
     // The call's index in its round.
     size_t index;
     // The call, with the provider's id.
@@ -1061,7 +1064,8 @@ typedef struct sig_event {
 // ---- The options of a round -----------------------------------------------------------------------------------------
 
 // The options of one round. Its child calls inherit them. A callback may run on any thread that uses the round, may
-// call back into the library, and must not throw or longjmp. What it is shown lives until it returns.
+// call back into the library, and must not throw or longjmp. What it is shown lives until it returns. It may first run
+// before the function that makes the round has returned.
 typedef struct sig_round_options {
     size_t struct_size;
     // How many batches of a wave run at once. At 0 or 1, those without a timeout run on the caller's thread.
@@ -1263,6 +1267,11 @@ sig_status sig_round_interrupt(const sig_round *round, sig_str reason, sig_error
 // The open round and its context, as versioned JSON. It can be taken at any moment, also by the observer, and the round
 // goes on as it was. A finished round cannot be saved, nor can a round of child calls.
 sig_status sig_round_snapshot(const sig_round *round, sig_text **out, sig_error **error);
+
+// Takes a snapshot and lets go of the round, which is to go on only where it is restored. Here nothing more starts, and
+// the observer hears nothing more. Use the restored context from then on: this one has recorded the waiting calls as
+// cancelled. On an error the round stays as it was. Free it as usual.
+sig_status sig_round_suspend(const sig_round *round, sig_text **out, sig_error **error);
 
 // The context and the round that sig_round_snapshot saved, in any language. The round is sealed. Every call keeps its
 // invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that has yet

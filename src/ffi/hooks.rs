@@ -141,7 +141,8 @@ pub unsafe extern "C" fn sig_rewrite_replace(
 pub struct sig_event_kind(pub i32);
 /// It has its place in the plan. It may be held. This comes first, and once.
 pub const LIBSIG_EVENT_PLANNED: sig_event_kind = sig_event_kind(0);
-/// It is about to run. A retry is no new start.
+/// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
+/// cancelled instead. A retry is no new start.
 pub const LIBSIG_EVENT_STARTED: sig_event_kind = sig_event_kind(1);
 /// It has its result. This comes once for every call, also for one that did not run.
 pub const LIBSIG_EVENT_ENDED: sig_event_kind = sig_event_kind(2);
@@ -161,6 +162,8 @@ enumeration!(sig_event_kind <=> EventKind {
 pub struct sig_event {
     pub struct_size: usize,
     pub kind: sig_event_kind,
+    /// For LIBSIG_EVENT_ENDED, whether its own time or the round's ran out while it ran.
+    pub timed_out: Flag,
     /// The call's index in its round.
     pub index: usize,
     /// The call, with the provider's id.
@@ -183,6 +186,7 @@ impl sig_event {
         let ruling = event.ruling.as_ref().map(sig_ruling::of);
         callback(&Self {
             kind: event.kind.into(),
+            timed_out: event.timed_out.into(),
             index: event.index,
             call: &call,
             result: result.as_ref().map_or(ptr::null(), ptr::from_ref),

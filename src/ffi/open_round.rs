@@ -117,6 +117,21 @@ pub extern "C" fn sig_round_snapshot(
     })
 }
 
+/// Takes a snapshot and lets go of the round, which is to go on only where it is restored. Here nothing more starts, and
+/// the observer hears nothing more. Use the restored context from then on: this one has recorded the waiting calls as
+/// cancelled. On an error the round stays as it was. Free it as usual.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_round_suspend(
+    round: Option<&sig_round>,
+    out: Option<&mut MaybeUninit<*mut sig_text>>,
+    error: Option<&mut MaybeUninit<*mut sig_error>>,
+) -> sig_status {
+    boundary(error, || {
+        give(required(out, "out")?, sig_text::new(required(round, "round")?.round.suspend()?));
+        Ok(())
+    })
+}
+
 /// The context and the round that sig_round_snapshot saved, in any language. The round is sealed. Every call keeps its
 /// invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that has yet
 /// to start is refused if `view` no longer has its tool, or takes its arguments. `view` and `options` may be NULL.

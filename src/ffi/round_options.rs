@@ -11,7 +11,8 @@ use super::result::sig_result;
 use crate::{Result, RoundOptions};
 
 /// The options of one round. Its child calls inherit them. A callback may run on any thread that uses the round, may
-/// call back into the library, and must not throw or longjmp. What it is shown lives until it returns.
+/// call back into the library, and must not throw or longjmp. What it is shown lives until it returns. It may first run
+/// before the function that makes the round has returned.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct sig_round_options {

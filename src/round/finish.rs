@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::machine::{Accepted, Slot, judge};
+use super::machine::{Accepted, Machine, Slot, judge};
 use super::{PlannedCall, Round};
 use crate::context::Ended;
 use crate::guard;
@@ -77,6 +77,9 @@ impl Round {
             return;
         }
         self.seal();
+        if self.shared.options.hooks.rewriter.is_some() {
+            self.change_now(Machine::give_up_if_interrupted);
+        }
         self.shared.outcome.get_or_init(|| self.make_outcome());
         // The observer hears of the end only now, when it can no longer wait for an outcome that is being made.
         if self.shared.options.hooks.observer.is_some() || self.lock().is_driven {

@@ -13,7 +13,8 @@ use crate::{Ruling, ToolResult};
 pub enum EventKind {
     /// It has its place in the plan. It may be [held](PlannedCall::held). This comes first, and once.
     Planned,
-    /// It is about to run. A retry is no new start.
+    /// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
+    /// cancelled instead. A retry is no new start.
     Started,
     /// It has its result. This comes once for every call, also for one that did not run.
     Ended,
@@ -33,6 +34,8 @@ pub struct Event {
     pub call: PlannedCall,
     /// For [`EventKind::Ended`], the result as the model gets it.
     pub result: Option<ToolResult>,
+    /// For [`EventKind::Ended`], whether its own time or the round's ran out while it ran.
+    pub timed_out: bool,
     /// For [`EventKind::Ruling`], the ruling.
     pub ruling: Option<Ruling>,
 }

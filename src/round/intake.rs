@@ -87,7 +87,7 @@ impl Round {
         if shared.parent.is_none() {
             locked.machine.refuse_loops(&mut shared.context.state().guard, &shared.policy, &mut calls);
         }
-        if shared.options.hooks.has_gate() && locked.machine.reason_to_start_nothing().is_none() {
+        if shared.options.hooks.has_gate() {
             locked.machine.begin_task();
             drop(locked);
             calls.iter_mut().for_each(|call| gate::ask(&shared.options.hooks, call, shared.view.as_ref()));

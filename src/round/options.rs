@@ -105,6 +105,8 @@ impl RoundOptions {
     }
 
     /// Tells `observer` of each event. Those of one round come one at a time and in order, and no batch starts meanwhile.
+    ///
+    /// Like the gate, it may first be called before the function that makes the round has returned.
     #[must_use]
     pub fn with_observer(mut self, observer: impl Fn(&Event) + Send + Sync + 'static) -> Self {
         self.hooks.observer = Some(Arc::new(observer));

@@ -22,8 +22,14 @@ impl Round {
             let is_outdated = matches!(step, Step::Wait { .. }) && locked.machine.has_follow_up();
             let changes = locked.changes + 1;
             self.follow_up(locked);
-            if !is_outdated {
-                return (step, changes);
+            match step {
+                Step::Run { batch } if self.shared.options.hooks.observer.is_some() => {
+                    if let Some(batch) = self.change_now(|machine| machine.confirm(batch)) {
+                        return (Step::Run { batch }, changes);
+                    }
+                }
+                _ if is_outdated => {}
+                step => return (step, changes),
             }
         }
     }

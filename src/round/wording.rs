@@ -11,6 +11,7 @@ pub(super) const NO_RESULT: &str = "its tool gave no result";
 pub(super) const NOT_APPROVED: &str = "it was not approved before the round ended";
 pub(super) const BEHIND_RUNNING_WRITE: &str = "an earlier call that changes things may still be running";
 pub(crate) const GATE_FAILED: &str = "the host failed while it checked the call";
+pub(super) const SUSPENDED: &str = "the round was saved, to go on elsewhere";
 const RESTORED: &str = "the host was restarted while it ran";
 
 pub(super) fn timed_out(timeout: Duration) -> String {

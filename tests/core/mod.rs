@@ -4,6 +4,7 @@ mod context;
 mod dispatch;
 mod effectiveness;
 mod invocation;
+mod open;
 mod patterns;
 mod plan;
 mod properties;

@@ -24,6 +24,7 @@ pub(in crate::round) struct Slot {
     /// Its tool has said how it ended, even if too late.
     pub(super) tool_has_ended: bool,
     pub(super) was_stopped: bool,
+    pub(super) timed_out: bool,
     pub(super) has_children: bool,
     /// The calls that share its result.
     pub(super) sharers: Vec<usize>,
@@ -247,6 +248,16 @@ impl Machine {
                     let arrival = self.arrival(index, self.without_answer(index, reason), Purpose::Answer);
                     self.chores.push(Chore::Keep(arrival));
                 }
+            }
+        }
+    }
+
+    /// The reason is the host's text, which [`Self::finish`] could not pass through the rewriter.
+    pub(in crate::round) fn give_up_if_interrupted(&mut self) {
+        let Some(reason) = self.interruption.clone() else { return };
+        for index in 0..self.slots.len() {
+            if matches!(self.calls[index].decision, Decision::Run { .. }) {
+                self.give_up(index, &reason);
             }
         }
     }

@@ -66,10 +66,7 @@ impl Machine {
         if self.is_finished() {
             return if self.tasks == 0 { Step::Done } else { self.wait() };
         }
-        while self.queue.seen < self.calls.len() {
-            self.queue.seen += 1;
-            self.enqueue(self.queue.seen - 1);
-        }
+        self.fill_queue();
         let reason_to_start_nothing = self.reason_to_start_nothing().map(str::to_owned);
         if let Some(reason) = &reason_to_start_nothing {
             self.cancel_waiting_calls(reason);
@@ -92,6 +89,13 @@ impl Machine {
         Step::Wait { limit: self.next_deadline().map(|deadline| deadline.saturating_sub(self.now)) }
     }
 
+    fn fill_queue(&mut self) {
+        while self.queue.seen < self.calls.len() {
+            self.queue.seen += 1;
+            self.enqueue(self.queue.seen - 1);
+        }
+    }
+
     pub(super) fn enqueue(&mut self, index: usize) {
         if let Some(batch) = self.slots[index].batch.filter(|_| index < self.queue.seen && self.is_ready(index)) {
             self.queue.by_batch.entry(batch).or_default().push(index);
@@ -105,7 +109,8 @@ impl Machine {
         matches!(call.decision, Decision::Run { .. }) && !call.held && is_untouched
     }
 
-    fn cancel_waiting_calls(&mut self, reason: &str) {
+    pub(super) fn cancel_waiting_calls(&mut self, reason: &str) {
+        self.fill_queue();
         let queued = std::mem::take(&mut self.queue.by_batch).into_values().flatten();
         let waiting: BTreeSet<_> = queued.filter(|&index| self.is_ready(index)).chain(self.held.clone()).collect();
         waiting.into_iter().for_each(|index| self.give_up(index, reason));
@@ -124,17 +129,35 @@ impl Machine {
             if ordered && self.has_stray_write() {
                 calls.into_iter().for_each(|index| self.give_up(index, wording::BEHIND_RUNNING_WRITE));
             } else if let Some(&first_call) = calls.first() {
-                for &index in &calls {
-                    self.slots[index].handed_out_with = Some(first_call);
-                    self.mark_started(index);
-                }
-                let batch = Batch { wave: self.calls[first_call].facts.wave, calls, ordered, timeout, handler };
-                let deadline = timeout.and_then(|timeout| self.now.checked_add(timeout));
-                self.running
-                    .insert(first_call, Running { batch: batch.clone(), deadline, stop: None, is_claimed: false });
-                return Some(batch);
+                calls.iter().for_each(|&index| self.mark_started(index));
+                let wave = self.calls[first_call].facts.wave;
+                return Some(self.set_running(Batch { wave, calls, ordered, timeout, handler }));
             }
         }
+    }
+
+    fn set_running(&mut self, batch: Batch) -> Batch {
+        let first_call = batch.calls[0];
+        batch.calls.iter().for_each(|&index| self.slots[index].handed_out_with = Some(first_call));
+        let deadline = batch.timeout.and_then(|timeout| self.now.checked_add(timeout));
+        self.running.insert(first_call, Running { batch: batch.clone(), deadline, stop: None, is_claimed: false });
+        batch
+    }
+
+    /// What is left of a batch once the observer has heard of its start. Its timer starts anew.
+    ///
+    /// The observer may have called it off, as when it could not save the round. Then its calls never began.
+    pub(in crate::round) fn confirm(&mut self, mut batch: Batch) -> Option<Batch> {
+        let was_stopped = self.running.remove(&batch.calls[0])?.stop.map(|stop| stop.reason);
+        batch.calls.retain(|&index| self.slots[index].is_open());
+        if let Some(reason) = was_stopped.or_else(|| self.reason_to_start_nothing().map(str::to_owned)) {
+            for index in batch.calls {
+                self.slots[index].started = None;
+                self.give_up(index, &reason);
+            }
+            return None;
+        }
+        (!batch.calls.is_empty()).then(|| self.set_running(batch))
     }
 
     fn may_start(&self, wave: usize) -> bool {

@@ -19,6 +19,11 @@ impl Events {
         Self { has_observer, unheard: VecDeque::new(), are_being_delivered: false }
     }
 
+    /// What has already happened is still told.
+    pub(in crate::round) fn mute(&mut self) {
+        self.has_observer = false;
+    }
+
     pub(super) fn wait_for_delivery(&self) -> bool {
         !self.unheard.is_empty() && !self.are_being_delivered
     }
@@ -40,7 +45,9 @@ impl Events {
 impl Machine {
     pub(super) fn tell(&mut self, kind: EventKind, index: usize, result: Option<ToolResult>, ruling: Option<Ruling>) {
         if self.events.has_observer {
-            self.events.unheard.push_back(Event { kind, index, call: self.calls[index].clone(), result, ruling });
+            let timed_out = kind == EventKind::Ended && self.slots[index].timed_out;
+            let call = self.calls[index].clone();
+            self.events.unheard.push_back(Event { kind, index, call, result, timed_out, ruling });
         }
     }
 

@@ -58,6 +58,7 @@ pub(super) struct Machine {
     pub(super) child_may_still_run: bool,
     /// Why the round was interrupted, if it was.
     interruption: Option<String>,
+    is_out_of_time: bool,
 
     /// How many things threads are doing without the lock, whose results are still to come.
     tasks: usize,
@@ -127,6 +128,7 @@ impl Machine {
             may_still_run: BTreeSet::new(),
             child_may_still_run: false,
             interruption: None,
+            is_out_of_time: false,
             tasks: 0,
             chores: Vec::new(),
             events: Events::new(options.hooks.observer.is_some()),

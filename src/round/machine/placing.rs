@@ -59,6 +59,9 @@ impl Machine {
             }
             self.tell_if_ended(index);
         }
+        if let Some(reason) = self.interruption.clone() {
+            self.cancel_waiting_calls(&reason);
+        }
     }
 
     /// Returns the positions that the calls got.

@@ -64,17 +64,19 @@ impl Machine {
             }
         }
         if let Some(timeout) = self.round_deadline().filter(|&timeout| timeout <= self.now) {
+            self.is_out_of_time = true;
             self.interrupt(&wording::round_timed_out(timeout));
         }
     }
 
     pub(in crate::round) fn interrupt(&mut self, reason: &str) {
         let reason = if reason.is_empty() { wording::CANCELLED } else { reason };
-        if self.interruption.is_none() {
+        if self.interruption.is_none() && !self.is_finished() {
             self.interruption = Some(reason.to_owned());
             for first_call in self.running.keys().copied().collect::<Vec<_>>() {
                 self.stop_batch(first_call, reason, false);
             }
+            self.cancel_waiting_calls(reason);
         }
     }
 
@@ -89,8 +91,10 @@ impl Machine {
             is_told: false,
         });
         for &index in &batch.calls {
-            self.slots[index].was_stopped = true;
-            if self.slots[index].has_children {
+            let slot = &mut self.slots[index];
+            slot.was_stopped = true;
+            slot.timed_out = slot.lacks_result() && (timed_out || self.is_out_of_time);
+            if slot.has_children {
                 self.chores.push(Chore::InterruptChildren { parent: index, reason: reason.to_owned() });
             }
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::value::RawValue;
 
-use super::machine::{Accepted, Slot};
+use super::machine::{Accepted, Machine, Slot};
 use super::{Decision, PlannedCall, Round, RoundOptions, wording};
 use crate::guard::snapshot::EVIDENCE_VERSION;
 use crate::limits::check_round_calls;
@@ -28,22 +28,41 @@ impl Round {
     ///
     /// The round goes on as it was. Fails with `InvalidArgument` if it is finished, or is a round of child calls.
     pub fn snapshot(&self) -> Result<String> {
+        let saved = self.save(&self.lock().machine)?;
+        snapshot::write(&saved)
+    }
+
+    /// Takes a [`snapshot`](Self::snapshot) and lets go of the round, which is to go on only where it is restored.
+    ///
+    /// Here nothing more starts, and the observer hears nothing more. Use the restored context from then on: this one
+    /// has recorded the waiting calls as cancelled. On an error the round stays as it was.
+    pub fn suspend(&self) -> Result<String> {
+        let mut locked = self.lock();
+        let text = snapshot::write(&self.save(&locked.machine)?)?;
+        locked.machine.events.mute();
+        locked.machine.interrupt(wording::SUSPENDED);
+        self.follow_up(locked);
+        self.close();
+        Ok(text)
+    }
+
+    fn save(&self, machine: &Machine) -> Result<v1::Snapshot> {
         if self.shared.parent.is_some() {
             return Err(Error::invalid("a round of child calls cannot be saved; save its parent's round"));
         }
-        let locked = self.lock();
-        let machine = &locked.machine;
         machine.check_not_finished()?;
         let calls = machine.calls.iter().zip(&machine.slots).map(|(call, slot)| v1::Call::new(call, slot));
         let deferred = machine.deferred.iter().map(|call| v1::Call::new(call, &Slot::default()));
-        let (calls, are_planned) = (calls.chain(deferred).collect::<Result<_>>()?, machine.deferred.is_empty());
-        let stop = machine.stop.clone().filter(|_| are_planned);
-        let context = self.context().snapshot_as_it_is()?;
-        drop(locked);
-
-        let context = RawValue::from_string(context).map_err(unwritable)?;
-        let (format, evidence_version) = (FORMAT.to_owned(), EVIDENCE_VERSION);
-        snapshot::write(&v1::Snapshot { format, version: VERSION, are_planned, calls, stop, evidence_version, context })
+        let are_planned = machine.deferred.is_empty();
+        Ok(v1::Snapshot {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            are_planned,
+            calls: calls.chain(deferred).collect::<Result<_>>()?,
+            stop: machine.stop.clone().filter(|_| are_planned),
+            evidence_version: EVIDENCE_VERSION,
+            context: RawValue::from_string(self.context().snapshot_as_it_is()?).map_err(unwritable)?,
+        })
     }
 
     /// The context and the round that [`snapshot`](Self::snapshot) saved, in any language. The round is sealed.

@@ -1,0 +1,121 @@
+//! Rewriting and cutting results.
+
+use proptest::prelude::*;
+use sig::{Context, Outcome, Part, Round, RoundOptions, Status, ToolResult, Verdict};
+
+use super::support::*;
+
+fn redacting() -> RoundOptions {
+    RoundOptions::default().with_rewriter(|_, mut result| {
+        result.parts = vec![Part::text(result.text().replace("hunter2", "***"))];
+        result
+    })
+}
+
+#[test]
+fn a_secret_is_kept_nowhere_however_it_arrives() {
+    let (context, heard) = (Context::default(), Heard::default());
+    let options = heard.observing(redacting().with_timeout(HOUR).with_grace(HOUR));
+    let round = plan_with(&context, &["read", "read", "write 1", "write 2", "write 3", "write 4", "write 5"], &options);
+    let ways: [&dyn Fn(usize, &sig::Batch); 6] = [
+        &|index, _| {
+            round.retry(index, ToolResult::error("bad key hunter2")).unwrap();
+            round.complete(index, ToolResult::ok("key=hunter2")).unwrap();
+        },
+        &|index, _| round.abandon(index, "lost hunter2").unwrap(),
+        &|_, batch| round.end_batch(batch, Some("cannot reach ?key=hunter2")).unwrap(),
+        &|index, _| drop(round.retry(index, rated(9.0).with_part(Part::text("hunter2"))).unwrap_err()),
+        &|index, _| {
+            round.advance(HOUR);
+            round.step();
+            round.complete(index, ToolResult::ok("so far: hunter2")).unwrap();
+        },
+        &|index, _| round.complete(index, ToolResult::ok("the last result, hunter2")).unwrap(),
+    ];
+    for answer in ways {
+        let batch = next_batch(&round);
+        answer(batch.calls[0], &batch);
+        round.end_batch(&batch, None).unwrap();
+    }
+    let saved_round = round.snapshot().unwrap();
+    assert!(texts(round.finish()).iter().all(|text| text.contains("***")));
+    let told: String = heard.events().iter().filter_map(|event| event.result.as_ref()).map(ToolResult::text).collect();
+    for kept in [saved_round, context.snapshot().unwrap(), format!("{:?}", context.history()), told] {
+        assert!(kept.contains("***") && !kept.contains("hunter2"), "{kept}");
+    }
+}
+
+#[test]
+fn the_reason_of_an_interruption_is_rewritten_too() {
+    let round = plan_with(&Context::default(), &["read"], &redacting());
+    round.interrupt("hunter2 has expired");
+    assert_eq!(texts(round.finish()), ["The call was cancelled before it started: *** has expired."]);
+}
+
+#[test]
+fn a_rewriter_that_panics_lets_nothing_through_but_the_status() {
+    let options = RoundOptions::default().with_rewriter(|_, _| panic!("bad pattern"));
+    let outcome = play(&Context::default(), &[r#"write "hunter2""#], &options);
+    assert_eq!(statuses(&outcome), [Status::Ok]);
+    assert!(texts(&outcome)[0].contains("left out"));
+}
+
+fn answered(context: &Context, result: ToolResult, options: &RoundOptions) -> Round {
+    let round = plan_with(context, &["read"], options);
+    let _ = round.complete(0, result);
+    round
+}
+
+fn cut(result: ToolResult, limit: usize) -> Outcome {
+    answered(&Context::default(), result, &RoundOptions::default().with_max_result_bytes(limit)).into_outcome()
+}
+
+#[test]
+fn a_long_result_keeps_its_head_its_tail_and_its_media() {
+    let image = Part::new([7; 500], "image/png");
+    let long = ToolResult::ok("a".repeat(600)).with_part(image.clone()).with_part(Part::text("z".repeat(399)));
+    assert_eq!(cut(long.clone(), 1000).results()[0].parts, long.parts);
+    let text = format!("{}\n[940 of 1000 bytes are left out here]\n{}", "a".repeat(30), "z".repeat(30));
+    assert_eq!(cut(long, 100).results()[0].parts, [Part::text(text), image]);
+}
+
+#[test]
+fn a_secret_is_removed_before_the_cut_can_split_it() {
+    let options = redacting().with_max_result_bytes(48);
+    let round = answered(&Context::default(), ToolResult::ok("hunter2".repeat(100)), &options);
+    assert!(!texts(round.finish())[0].contains("hun"));
+}
+
+#[test]
+fn the_guard_judges_a_result_uncut_also_after_a_restart() {
+    let options = RoundOptions::default().with_max_result_bytes(100);
+    let verdicts = |middle: fn(u8) -> char| -> Vec<Verdict> {
+        let mut context = Context::default();
+        let turn = |turn| {
+            let page = format!("{0}\nthe word is {1}{1}\n{0}", "same ".repeat(200), middle(turn));
+            let saved = answered(&context, ToolResult::ok(page), &options).snapshot().unwrap();
+            assert!(!saved.contains("the word is"));
+            let round;
+            (context, round) = Round::restore(saved, Some(&host_view()), &options).unwrap();
+            round.finish().verdict()
+        };
+        (0..8).map(turn).collect()
+    };
+    assert_eq!(verdicts(|turn| char::from(b'k' + turn)), [Verdict::Proceed; 8]);
+    assert!(verdicts(|_| 'k').contains(&Verdict::Block));
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_cut_fits_splits_no_character_and_says_how_much_is_missing(text in "[aé€😀]{100,200}", limit in 0..100_usize) {
+        let outcome = cut(ToolResult::ok(&text), limit);
+        let kept = std::str::from_utf8(&outcome.results()[0].parts[0].data)?;
+        let [head, note, tail] = kept.split('\n').collect::<Vec<_>>()[..] else { panic!("{kept}") };
+        prop_assert!(text.starts_with(head) && text.ends_with(tail));
+        prop_assert!(kept.len() <= limit || (head, tail) == ("", ""));
+        let missing = text.len() - head.len() - tail.len();
+        prop_assert_eq!(note, format!("[{missing} of {} bytes are left out here]", text.len()));
+    }
+}
