@@ -34,7 +34,8 @@ pub const GateAnswer = struct {
 pub const EventKind = enum(i32) {
     /// It has its place in the plan. It may be held. This comes first, and once.
     planned = c.LIBSIG_EVENT_PLANNED,
-    /// It is about to run. A retry is no new start.
+    /// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
+    /// cancelled instead. A retry is no new start.
     started = c.LIBSIG_EVENT_STARTED,
     /// It has its result. This comes once for every call, also for one that did not run.
     ended = c.LIBSIG_EVENT_ENDED,
@@ -53,6 +54,8 @@ pub const Event = struct {
     result: ?results.Result = null,
     /// For `.ruling`.
     ruling: ?guard.Ruling = null,
+    /// For `.ended`, whether its own time or the round's ran out while it ran.
+    timed_out: bool = false,
 };
 
 /// The host's code for a round and its child calls.
@@ -61,7 +64,8 @@ pub const Hooks = struct {
     raw: c.sig_round_options,
 
     /// `host` points at a struct with any of these methods, which must be `pub` to be found. They may run on any thread
-    /// that uses the round. What they are shown, and `arena`, last until libsig has copied what they return.
+    /// that uses the round, and before the function that makes the round has returned. What they are shown, and `arena`,
+    /// last until libsig has copied what they return.
     ///
     /// - `gate(host, arena: Allocator, call: PlannedCall) !GateAnswer` is asked about each call that could run or that
     ///   the guard blocked, before the call has its wave. It should hold a call rather than wait. An error refuses
@@ -157,5 +161,6 @@ fn decodeEvent(event: c.sig_event) Event {
         .call = plan.decodeCall(event.call.*),
         .result = if (event.result) |result| results.decode(result.*) else null,
         .ruling = if (event.ruling) |ruling| guard.decodeRuling(ruling.*) else null,
+        .timed_out = event.timed_out,
     };
 }

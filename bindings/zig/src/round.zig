@@ -27,6 +27,18 @@ pub const Round = opaque {
     /// What `restore` returns. The caller deinitialises both.
     pub const Restored = struct { context: *Context, round: *Round };
 
+    /// What `suspend` returns. It needs no allocator, whose failure would lose the only copy of the round.
+    pub const Suspended = struct {
+        /// It lives until `deinit`.
+        snapshot: []const u8,
+        /// Private: what keeps `snapshot` alive.
+        owner: ?*anyopaque,
+
+        pub fn deinit(suspended: Suspended) void {
+            c.sig_text_free(@ptrCast(suspended.owner));
+        }
+    };
+
     /// The context and the round that `snapshot` saved, in any language. The round is sealed. Every call keeps its
     /// invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that
     /// has yet to start is refused if `view` no longer has its tool, or takes its arguments.
@@ -145,7 +157,8 @@ pub const Round = opaque {
     }
 
     /// Adds the next call of the response to a round from `Context.open`, and returns its index. It may start at once.
-    /// Only when the guard is about to stop the run, which refuses a response whole, is no call planned before the seal.
+    /// Only when the guard is about to stop the run, which refuses a response whole, is no call planned before the
+    /// seal.
     pub fn add(round: *Round, next: tool_call.Call, diagnostics: ?*Diagnostics) Error!usize {
         return abi.get(usize, c.sig_round_add, .{ raw(round), &tool_call.encode(next) }, diagnostics);
     }
@@ -180,8 +193,16 @@ pub const Round = opaque {
         return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_round_snapshot, .{raw(round)}, null));
     }
 
-    /// Says what to do next, to a host that drives the round in place of `run`. It never waits. Call it again after each
-    /// step, and after each change to the round.
+    /// Takes a snapshot and lets go of the round, which is to go on only where it is restored. Here nothing more
+    /// starts, and the observer hears nothing more. Use the restored context from then on: this one has recorded the
+    /// waiting calls as cancelled. On an error the round stays as it was. Deinitialise it as usual.
+    pub fn @"suspend"(round: *Round) Error!Suspended {
+        const text = try abi.get(?*c.sig_text, c.sig_round_suspend, .{raw(round)}, null);
+        return .{ .snapshot = abi.slice(c.sig_text_str(text)), .owner = text };
+    }
+
+    /// Says what to do next, to a host that drives the round in place of `run`. It never waits. Call it again after
+    /// each step, and after each change to the round.
     pub fn step(round: *Round) Error!steps.Step {
         return steps.decode(try abi.get(c.sig_step, c.sig_round_step, .{raw(round)}, null));
     }

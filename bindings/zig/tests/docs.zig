@@ -64,11 +64,11 @@ fn answer(gpa: std.mem.Allocator, context: *sig.Context, view: *sig.View, respon
 const Policy = struct {
     secret: []const u8,
 
-    pub fn gate(_: *const Policy, _: std.mem.Allocator, call: sig.PlannedCall) !sig.GateAnswer {
+    pub fn gate(_: Policy, _: std.mem.Allocator, call: sig.PlannedCall) !sig.GateAnswer {
         return .{ .action = if (call.effect == .read) .allow else .hold };
     }
 
-    pub fn rewrite(policy: *const Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
+    pub fn rewrite(policy: Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
         var edited = result;
         edited.text = try std.mem.replaceOwned(u8, arena, result.text, policy.secret, "***");
         return edited;

@@ -124,3 +124,19 @@ test "a restored round keeps its ids, takes new options, and does not run again 
         try testing.expectEqual((try saved.invocation(index)).id, (try restored.round.invocation(index)).id);
     }
 }
+
+test "a suspended round goes on only where it is restored" {
+    const context = try sig.Context.init(.{});
+    defer context.deinit();
+    const round = try context.plan(null, &.{.{ .tool = "write" }}, .{});
+    defer round.deinit();
+    const suspended = try round.@"suspend"();
+    defer suspended.deinit();
+    try testing.expectError(error.Answered, round.start(0));
+    try testing.expectError(error.InvalidArgument, round.@"suspend"());
+
+    const restored = try sig.Round.restore(suspended.snapshot, null, .{});
+    defer restored.context.deinit();
+    defer restored.round.deinit();
+    try testing.expectEqualSlices(usize, &.{0}, (try restored.round.step()).run.calls);
+}

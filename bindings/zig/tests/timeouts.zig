@@ -94,7 +94,11 @@ test "a tool's timeout replaces the round's, and steps give the deadlines" {
     try testing.expectEqual(10 * hour, (try view.get("slow")).?.timeout_us);
     try testing.expectEqual(null, (try view.get("plain")).?.timeout_us);
     const calls = [_]sig.Call{ .{ .tool = "slow" }, .{ .tool = "plain" } };
-    const round = try host.plan(&calls, .{ .timeout_us = 20 * hour, .grace_us = 2 * hour, .total_timeout_us = 15 * hour });
+    const round = try host.plan(&calls, .{
+        .timeout_us = 20 * hour,
+        .grace_us = 2 * hour,
+        .total_timeout_us = 15 * hour,
+    });
     defer round.deinit();
 
     try testing.expectEqual(10 * hour, (try round.step()).run.timeout_us);
