@@ -158,3 +158,18 @@ func TestAUserMessageOrACompactionMakesARepeatNew(t *testing.T) {
 		equal(t, h.ladder(1), "p")
 	}
 }
+
+func TestTheGuardsOptionsChangeOnALiveContext(t *testing.T) {
+	h := newHost(t).tool("t", sig.EffectRead, echo)
+	options := sig.GuardOptions{
+		StopAfter: sig.Off, MaxRounds: 1, Thresholds: []sig.Thresholds{{Rule: heap("no_progress"), Warn: 7, Block: 9}},
+		Exempt: []string{heap("poll_*")}, Masks: []string{heap(`\d+`)},
+	}
+	check(h.conversation.SetGuardOptions(&options))
+	fails(t, h.conversation.SetGuardOptions(&sig.GuardOptions{Masks: []string{"("}}), sig.ErrInvalidArgument)
+	equal(t, must(h.conversation.GuardOptions()), options)
+	h.dispatch("t 1")
+	equal(t, h.dispatch("t 2").Verdict, sig.VerdictStop)
+	check(h.conversation.SetGuardOptions(nil))
+	equal(t, statuses(h.dispatch("t 3")), "ok")
+}

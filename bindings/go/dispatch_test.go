@@ -301,7 +301,9 @@ func TestAContextIsBusyDuringItsRound(t *testing.T) {
 
 func TestBadOptionsRunNothing(t *testing.T) {
 	h := newHost(t).tool("echo", sig.EffectRead, echo)
-	for _, options := range []sig.RoundOptions{{MaxParallel: -1}, {Timeout: -1}, {Time: time.Unix(-1, 0)}} {
+	for _, options := range []sig.RoundOptions{
+		{MaxParallel: -1}, {Timeout: -1}, {Time: time.Unix(-1, 0)}, {TotalTimeout: -1}, {Grace: -1}, {MaxResultBytes: -1},
+	} {
 		fails(t, errorOf(h.conversation.Dispatch(background, h.view(), calls("echo"), &options)), sig.ErrInvalidArgument)
 	}
 	fails(t, errorOf(h.conversation.Dispatch(background, nil, calls("echo"), nil)), sig.ErrInvalidArgument)

@@ -177,6 +177,7 @@ func (h handles) close() {
 func (h handles) useAll() []error {
 	r, v, c, o, m := h.registry, h.view, h.conversation, h.round, h.tools
 	_, _, addPage := m.AddPage([]byte(`{"tools":[]}`))
+	first := sig.Batch{Calls: []int{0}}
 	return []error{
 		r.Register(declare("u", 0), nil), r.RegisterSource("s", nil, nil), r.ReplaceSource("s", nil, nil),
 		r.Unregister("u"), r.UnregisterSource("s"), errorOf(r.Len()), errorOf(r.Get("t")), errorOf(r.CachedViews()),
@@ -189,9 +190,12 @@ func (h handles) useAll() []error {
 		errorOf(c.History()), errorOf(c.IsRedundant(sig.Call{})), errorOf(c.RecentTools(1)), errorOf(c.Patterns()),
 		errorOf(c.HighPerformingTools(1)), errorOf(c.Effectiveness("t")), errorOf(c.EffectivenessTable()),
 		c.SetEffectivenessTable(nil), errorOf(c.SuggestFallback("t", v)),
+		closeAfter(c.Open(nil, nil)), errorOf(c.GuardOptions()), c.SetGuardOptions(nil),
 
 		errorOf(o.Verdict()), o.Start(0), errorOf(o.Retry(0, sig.Result{})), closeAfter(o.PlanChildren(0, nil)),
-		o.Complete(0, sig.Result{}), o.Abandon(0, ""), errorOf(o.Finish()),
+		errorOf(o.Add(sig.Call{})), o.Seal(), errorOf(o.Call(0)), o.Decide(0, sig.GateAnswer{}), errorOf(o.Snapshot()),
+		errorOf(o.Step()), o.RunBatch(background, first), o.EndBatch(first, nil), o.Advance(0), errorOf(o.Run(background)),
+		o.Interrupt(""), o.Complete(0, sig.Result{}), o.Abandon(0, ""), errorOf(o.Finish()),
 
 		addPage, errorOf(m.Declarations()), errorOf(m.OriginalName("t")),
 	}

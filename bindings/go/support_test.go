@@ -16,6 +16,9 @@ var background = context.Background()
 // shortTimeout is for calls that never answer, so no test depends on how fast the machine is.
 const shortTimeout = 10 * time.Millisecond
 
+// never is a time limit that passes only when a test advances the clock.
+const never = time.Hour
+
 func check(err error) {
 	if err != nil {
 		panic(err)
@@ -134,4 +137,54 @@ func (h *host) dispatchWith(ctx context.Context, options sig.RoundOptions, lines
 	view := must(h.registry.All())
 	defer view.Close()
 	return must(h.conversation.Dispatch(ctx, view, calls(lines...), &options))
+}
+
+func (h *host) open(options sig.RoundOptions) *sig.Round {
+	round := must(h.conversation.Open(h.view(), &options))
+	h.t.Cleanup(func() { round.Close() })
+	return round
+}
+
+func (h *host) plan(options sig.RoundOptions, lines ...string) *sig.Round {
+	round := must(h.conversation.Plan(h.view(), calls(lines...), &options))
+	h.t.Cleanup(func() { round.Close() })
+	return round
+}
+
+// runAside runs a round on another goroutine. What it returns waits for the held calls.
+func runAside(ctx context.Context, round *sig.Round) (wait func() []int) {
+	held := make(chan []int, 1)
+	go func() { held <- must(round.Run(ctx)) }()
+	return func() []int { return <-held }
+}
+
+// hanging returns a tool that ignores its context until the test ends, and a channel that gets each call's context.
+func hanging(t *testing.T) (sig.ToolFunc, <-chan context.Context) {
+	started, testEnded := make(chan context.Context, 8), make(chan struct{})
+	t.Cleanup(func() { close(testEnded) })
+	return func(ctx context.Context, _ *sig.Job) (sig.Result, error) {
+		started <- ctx
+		<-testEnded
+		return sig.Result{}, nil
+	}, started
+}
+
+// mustNotRun is a tool that fails the test.
+func mustNotRun(t *testing.T) sig.ToolFunc {
+	return func(_ context.Context, job *sig.Job) (sig.Result, error) {
+		t.Errorf("%s ran", job.Tool)
+		return sig.Result{}, nil
+	}
+}
+
+// holdWrites is a gate.
+func holdWrites(call sig.PlannedCall) sig.GateAnswer {
+	if call.Effect == sig.EffectRead {
+		return sig.GateAnswer{}
+	}
+	return sig.GateAnswer{Action: sig.GateHold}
+}
+
+func texts(outcome *sig.Outcome) []string {
+	return each(outcome.Results, func(r sig.Result) string { return r.Text })
 }
