@@ -6,6 +6,9 @@
 // [Context.Dispatch] the calls of each model response: a round. It decides which calls run, answers every call exactly
 // once, remembers what happened, and applies the same guard. A [Format] reads and writes the JSON of the providers' APIs.
 //
+// For more control, [Context.Open] a [Round]: its calls can start while the response is still arriving, [Hooks] can hold,
+// rewrite and trace them, and a round that waits for approval can be saved, and finished by another process.
+//
 // # Handles and data
 //
 // [Guard], [Registry], [View], [Context], [Round] and [MCPTools] hold native memory until they are closed. Close them

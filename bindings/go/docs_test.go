@@ -1,6 +1,7 @@
 package sig_test
 
 import (
+	"context"
 	"os"
 	"strings"
 	"testing"
@@ -25,12 +26,63 @@ func runGuarded(guard *sig.Guard, call sig.GuardCall, tool func([]byte) sig.Resu
 	return result.Text, "", err
 }
 
-// test.sh runs the other code of the page, which is a whole program.
-func TestTheFirstCodeOfThePageIsInThisFile(t *testing.T) {
-	_, rest, _ := strings.Cut(string(must(os.ReadFile("../../docs/go.md"))), "```go\n")
-	code, _, _ := strings.Cut(rest, "```")
-	contains(t, code, "func runGuarded")
-	contains(t, string(must(os.ReadFile("docs_test.go"))), code)
+// runStreamed runs calls as they arrive, and asks the user about each that is not a read.
+func runStreamed(ctx context.Context, conversation *sig.Context, view *sig.View, arriving <-chan sig.Call,
+	ask func(sig.PlannedCall) sig.GateAnswer) (*sig.Outcome, error) {
+	gate := func(call sig.PlannedCall) (answer sig.GateAnswer) {
+		if call.Effect != sig.EffectRead {
+			answer.Action = sig.GateHold
+		}
+		return answer
+	}
+	round, err := conversation.Open(view, &sig.RoundOptions{MaxParallel: 4, Hooks: &sig.Hooks{Gate: gate}})
+	if err != nil {
+		return nil, err
+	}
+	defer round.Close()
+	go func() {
+		defer round.Seal()
+		for call := range arriving {
+			if _, err := round.Add(call); err != nil {
+				round.Interrupt(err.Error())
+			}
+		}
+	}()
+	for {
+		held, err := round.Run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(held) == 0 {
+			return round.Finish()
+		}
+		if err := round.Decide(held[0], ask(round.Calls()[held[0]])); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// test.sh runs the code of the page that is a whole program.
+func TestTheFunctionsOfThePageAreInThisFile(t *testing.T) {
+	blocks := strings.Split(string(must(os.ReadFile("../../docs/go.md"))), "```go\n")[1:]
+	equal(t, len(blocks), 3)
+	for _, block := range blocks {
+		if code, _, _ := strings.Cut(block, "```"); !strings.HasPrefix(code, "package main") {
+			contains(t, string(must(os.ReadFile("docs_test.go"))), code)
+		}
+	}
+}
+
+func TestRunStreamedAsksAboutEachWrite(t *testing.T) {
+	h := newHost(t).tool("read", sig.EffectRead, echo).tool("write", sig.EffectWrite, echo)
+	arriving := make(chan sig.Call, 4)
+	for _, call := range calls("read 1", "write 2", "write 3", "read 4") {
+		arriving <- call
+	}
+	close(arriving)
+	answers := map[string]sig.GateAnswer{"2": {Action: sig.GateRefuse}}
+	ask := func(call sig.PlannedCall) sig.GateAnswer { return answers[string(call.Invocation.Args)] }
+	equal(t, statuses(must(runStreamed(background, h.conversation, h.view(), arriving, ask))), "ok refused ok ok")
 }
 
 func TestRunGuardedWarnsBlocksAndStops(t *testing.T) {

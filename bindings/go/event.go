@@ -14,10 +14,12 @@ type Event struct {
 	Result *Result
 	// Ruling is, for [EventRuling], the ruling. It is nil otherwise.
 	Ruling *Ruling
+	// TimedOut says, for [EventEnded], that its own time or the round's ran out while it ran.
+	TimedOut bool
 }
 
 func goEvent(e *C.sig_event) Event {
-	event := Event{Kind: EventKind(e.kind), Index: int(e.index), Call: goPlannedCall(*e.call)}
+	event := Event{Kind: EventKind(e.kind), Index: int(e.index), Call: goPlannedCall(*e.call), TimedOut: bool(e.timed_out)}
 	if e.result != nil {
 		result := goResult(*e.result)
 		event.Result = &result
@@ -35,7 +37,8 @@ type EventKind int32
 const (
 	// EventPlanned says that it has its place in the plan. It may be held. This comes first, and once.
 	EventPlanned EventKind = C.LIBSIG_EVENT_PLANNED
-	// EventStarted says that it is about to run. A retry is no new start.
+	// EventStarted says that it is about to run, and does not before the observer has returned. If the observer calls
+	// [Round.Interrupt], it is cancelled instead. A retry is no new start.
 	EventStarted EventKind = C.LIBSIG_EVENT_STARTED
 	// EventEnded says that it has its result. This comes once for every call, also for one that did not run.
 	EventEnded EventKind = C.LIBSIG_EVENT_ENDED

@@ -93,6 +93,37 @@ func TestTheObserverHearsOfEachCallInOrder(t *testing.T) {
 	})
 }
 
+func TestAnEndedEventTellsATimeout(t *testing.T) {
+	var timedOut []bool
+	options := hooked(sig.Hooks{Observe: func(e sig.Event) {
+		if e.Kind == sig.EventEnded {
+			timedOut = append(timedOut, e.TimedOut)
+		}
+	}})
+	h := newHost(t).tool("echo", sig.EffectRead, echo)
+	check(h.registry.Register(sig.Declaration{Name: "slow", Timeout: shortTimeout}, sig.ToolFunc(untilCancelled)))
+	h.dispatchWith(background, options, "echo", "slow")
+	equal(t, timedOut, []bool{false, true})
+}
+
+func TestTheObserverMayCallOffAStart(t *testing.T) {
+	h := newHost(t).tool("write", sig.EffectWrite, mustNotRun(t))
+	var round *sig.Round
+	onStart := func(act func()) sig.RoundOptions {
+		return hooked(sig.Hooks{Observe: func(e sig.Event) {
+			if e.Kind == sig.EventStarted {
+				act()
+			}
+		}})
+	}
+	round = h.plan(onStart(func() { check(round.Interrupt("the disk is full")) }), "write 1")
+	must(round.Run(background))
+	equal(t, statuses(must(round.Finish())), "cancelled")
+
+	ctx, cancel := context.WithCancel(background)
+	equal(t, statuses(h.dispatchWith(ctx, onStart(cancel), "write 2")), "outcome_unknown")
+}
+
 func TestHooksMayCallTheirRound(t *testing.T) {
 	var round *sig.Round
 	look := func() {
@@ -140,7 +171,7 @@ func TestARewrittenSecretIsKeptNowhere(t *testing.T) {
 	ways := map[string]sig.ToolFunc{
 		"a result": func(context.Context, *sig.Job) (sig.Result, error) { return leak, nil },
 		"an MCP result": func(context.Context, *sig.Job) (sig.Result, error) {
-			return sig.ParseMCPResult([]byte(`{"content":[{"type":"text","text":"a"},{"type":"text","text":"key=hunter2"}]}`))
+			return sig.ParseMCPResult([]byte(`{"content":[{"type":"text","text":"key=hunter2"},{"type":"text","text":"a"}]}`))
 		},
 		"a result with a bad detail": func(context.Context, *sig.Job) (sig.Result, error) {
 			return sig.Result{Text: leak.Text, Duration: -1}, nil

@@ -195,7 +195,7 @@ func (h handles) useAll() []error {
 		errorOf(o.Verdict()), o.Start(0), errorOf(o.Retry(0, sig.Result{})), closeAfter(o.PlanChildren(0, nil)),
 		errorOf(o.Add(sig.Call{})), o.Seal(), errorOf(o.Call(0)), o.Decide(0, sig.GateAnswer{}), errorOf(o.Snapshot()),
 		errorOf(o.Step()), o.RunBatch(background, first), o.EndBatch(first, nil), o.Advance(0), errorOf(o.Run(background)),
-		o.Interrupt(""), o.Complete(0, sig.Result{}), o.Abandon(0, ""), errorOf(o.Finish()),
+		o.Interrupt(""), o.Complete(0, sig.Result{}), o.Abandon(0, ""), errorOf(o.Suspend()), errorOf(o.Finish()),
 
 		addPage, errorOf(m.Declarations()), errorOf(m.OriginalName("t")),
 	}

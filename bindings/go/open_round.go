@@ -71,7 +71,30 @@ func (r *Round) Snapshot() ([]byte, error) {
 	})
 }
 
-// RestoreRound returns the context and the round that [Round.Snapshot] saved, in any language. Close both.
+// Suspend takes a snapshot and lets go of the round, which is to go on only where it is restored. Here nothing more
+// starts, and the observer hears nothing more. Use the restored context from then on: this one has recorded the waiting
+// calls as cancelled. On an error the round stays as it was. Close it as usual.
+func (r *Round) Suspend() ([]byte, error) {
+	defer r.wake()
+	return get(func(f *frame) []byte {
+		round := r.in(f)
+		if f.failed() {
+			return nil
+		}
+		// Suspending interrupts the round, and a step that sees this must not take it for a timeout.
+		cause := context.Canceled
+		r.interruption.CompareAndSwap(nil, &cause)
+		var out *C.sig_text
+		if f.check(C.sig_round_suspend(round, &out, &f.detail)) {
+			r.stopBatches()
+		} else {
+			r.interruption.CompareAndSwap(&cause, nil)
+		}
+		return takeText(out, goBytes)
+	})
+}
+
+// RestoreRound returns the context and the round that a snapshot of a round saved, in any language. Close both.
 //
 // The round is sealed. Every call keeps its invocation id and its decision. One that was running has an unknown
 // outcome, and does not run again. One that has yet to start is refused if view no longer has its tool, or no longer

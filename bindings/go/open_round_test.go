@@ -97,6 +97,25 @@ func TestASavedRoundGoesOnElsewhere(t *testing.T) {
 	fails(t, err, sig.ErrClosed)
 }
 
+func TestASuspendedRoundFallsSilent(t *testing.T) {
+	stuck, started := hanging(t)
+	h := newHost(t).tool("read", sig.EffectRead, stuck).tool("write", sig.EffectWrite, mustNotRun(t))
+	observe := func(e sig.Event) { equal(t, e.Kind == sig.EventEnded, false) }
+	round := h.plan(hooked(sig.Hooks{Gate: holdWrites, Observe: observe}), "read", "write")
+	wait := runAside(background, round)
+	ctx := <-started
+	snapshot := must(round.Suspend())
+	equal(t, ctx.Err(), context.Canceled)
+	equal(t, wait(), nil)
+	round.Close()
+
+	conversation, restored, err := sig.RestoreRound(snapshot, h.view(), nil)
+	check(err)
+	defer conversation.Close()
+	defer restored.Close()
+	equal(t, must(restored.Run(background)), []int{1})
+}
+
 func TestClosingARoundEndsItsRunAndItsTools(t *testing.T) {
 	stuck, started := hanging(t)
 	round := newHost(t).tool("stuck", sig.EffectWrite, stuck).plan(sig.RoundOptions{}, "stuck")

@@ -166,13 +166,17 @@ type Outcome struct {
 func (r *Round) finish() error {
 	err := r.change(func(f *frame) C.sig_status { return C.sig_round_finish(r.in(f), &f.detail) })
 	if err == nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for _, run := range r.runs {
-			run.stop(context.Canceled)
-		}
+		r.stopBatches()
 	}
 	return err
+}
+
+func (r *Round) stopBatches() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, run := range r.runs {
+		run.stop(context.Canceled)
+	}
 }
 
 // Finish seals the round, abandons every call that is still open, records the round, and frees the context for the

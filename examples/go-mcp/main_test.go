@@ -7,7 +7,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"libsig.example/sig"
@@ -55,6 +57,10 @@ func connect(t *testing.T, mode sig.Mode) (*sig.View, *exec.Cmd) {
 
 // dispatch runs calls that are each written as "tool args".
 func dispatch(t *testing.T, view *sig.View, lines ...string) *sig.Outcome {
+	return dispatchWith(t, view, nil, lines...)
+}
+
+func dispatchWith(t *testing.T, view *sig.View, options *sig.RoundOptions, lines ...string) *sig.Outcome {
 	conversation := must(sig.NewContext(nil))
 	defer conversation.Close()
 	var calls []sig.Call
@@ -62,7 +68,7 @@ func dispatch(t *testing.T, view *sig.View, lines ...string) *sig.Outcome {
 		tool, args, _ := strings.Cut(line, " ")
 		calls = append(calls, sig.Call{Tool: "notes_" + tool, Args: []byte(args)})
 	}
-	return must(conversation.Dispatch(t.Context(), view, calls, nil))
+	return must(conversation.Dispatch(t.Context(), view, calls, options))
 }
 
 func statuses(outcome *sig.Outcome) string {
@@ -111,6 +117,18 @@ func TestEveryCallIsAnsweredWhenTheServerDiesInMidRound(t *testing.T) {
 	equal(t, statuses(outcome), "ok outcome_unknown cancelled cancelled cancelled")
 	equal(t, strings.Contains(outcome.Results[1].Text, "the server did not answer"), true)
 	equal(t, statuses(dispatch(t, view, cover+" {}")), "cancelled")
+}
+
+func TestWritesBehindOneThatTimesOutAreNotSent(t *testing.T) {
+	view, server := connect(t, sig.ModeFull)
+	check(server.Process.Signal(syscall.SIGSTOP))
+	defer server.Process.Signal(syscall.SIGCONT)
+	// The signal takes effect a little later, and the server must not answer meanwhile.
+	must(syscall.Wait4(server.Process.Pid, nil, syscall.WUNTRACED, nil))
+	outcome := dispatchWith(t, view, &sig.RoundOptions{Timeout: 10 * time.Millisecond, Grace: time.Hour},
+		`note_write {"title":"a","text":"1"}`, `note_write {"title":"a","text":"2"}`, `note_write {"title":"a","text":"3"}`)
+	equal(t, statuses(outcome), "outcome_unknown cancelled cancelled")
+	equal(t, strings.Contains(outcome.Results[0].Text, "timed out"), true)
 }
 
 func TestTheServerStopsWithItsLastView(t *testing.T) {

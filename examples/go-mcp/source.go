@@ -72,15 +72,23 @@ func (s *mcpSource) InvokeBatch(ctx context.Context, jobs []*sig.Job) error {
 
 func (s *mcpSource) callInOrder(ctx context.Context, jobs []*sig.Job) error {
 	for i, job := range jobs {
+		if ctx.Err() != nil {
+			cancelUnsent(jobs[i:])
+			return ctx.Err()
+		}
 		if err := s.call(ctx, job); err != nil {
-			// libsig says that this call may have taken effect. Only we know that the rest were never sent.
-			for _, unsent := range jobs[i+1:] {
-				_ = unsent.Complete(sig.Result{Status: sig.StatusCancelled, Text: "Not sent: an earlier call was lost."})
-			}
+			cancelUnsent(jobs[i+1:])
 			return err
 		}
 	}
 	return nil
+}
+
+// cancelUnsent says what only we know. Of a call that is left open, libsig says that it may have taken effect.
+func cancelUnsent(jobs []*sig.Job) {
+	for _, job := range jobs {
+		_ = job.Complete(sig.Result{Status: sig.StatusCancelled, Text: "The call was not sent to its server."})
+	}
 }
 
 // call completes the job if the server answers, even with an error.
