@@ -14,7 +14,11 @@ import (
 
 // The top of scenario.txt describes its commands. The C and Zig players must print the same.
 func TestTheSharedScenario(t *testing.T) {
-	p := &player{host: newHost(t), guard: must(sig.NewGuard(nil)), replies: map[string]*reply{}}
+	p := &player{
+		host: newHost(t), guard: must(sig.NewGuard(nil)), replies: map[string]*reply{}, handedOut: map[int]sig.Batch{},
+		answers: map[string]*sig.GateAnswer{}, newTexts: map[string]string{},
+	}
+	p.options.Hooks = &sig.Hooks{Gate: p.answerCall, Rewrite: p.rewriteText, Observe: p.printEvent}
 	defer func() { check(errors.Join(p.view.Close(), p.round.Close(), p.conversation.Close(), p.guard.Close())) }()
 	for _, line := range strings.Split(string(must(os.ReadFile("../../tests/scenario/scenario.txt"))), "\n") {
 		if line == "" || line[0] == '#' {
@@ -40,6 +44,11 @@ type player struct {
 	declarations []sig.Declaration
 	calls        []sig.Call
 	replies      map[string]*reply
+	handedOut    map[int]sig.Batch // by first call
+	options      sig.RoundOptions
+	answers      map[string]*sig.GateAnswer // by call id; at nil, the gate fails
+	newTexts     map[string]string          // by call id; at an empty text, the rewriter fails
+	printsEvents bool
 	output       strings.Builder
 }
 
@@ -86,6 +95,8 @@ func (p *player) play(command string, arg []string) error {
 			Name: arg[0], Description: "Does " + arg[0] + ".", Schema: arg[3],
 			Effect: constant[sig.Effect](arg[1]), Access: constant[sig.Access](arg[2]),
 		})
+	case "timeout":
+		p.declarations[len(p.declarations)-1].Timeout = hours(arg[0])
 	case "tool":
 		return p.registry.Register(take(&p.declarations)[0], p)
 	case "source":
@@ -123,37 +134,6 @@ func (p *player) play(command string, arg []string) error {
 	return nil
 }
 
-func (p *player) playRound(command string, arg []string) error {
-	switch command {
-	case "call":
-		p.calls = append(p.calls, sig.Call{ID: arg[0], Tool: arg[1], Args: []byte(arg[2])})
-	case "dispatch":
-		p.printOutcome(must(p.conversation.Dispatch(background, p.view, take(&p.calls), nil)))
-	case "rulings":
-		for _, ruling := range p.outcome.Rulings {
-			p.print("ruling", ruling.Call, ruling.Verdict)
-		}
-		p.print("notice", p.outcome.Notice != "")
-	case "plan":
-		p.round.Close()
-		p.round = must(p.conversation.Plan(p.view, take(&p.calls), nil))
-		p.printPlan()
-	case "start":
-		return p.round.Start(number(arg[0]))
-	case "complete":
-		return p.round.Complete(number(arg[0]), sig.Result{Status: constant[sig.Status](arg[1]), Text: arg[2]})
-	case "retry":
-		p.print("attempt", must(p.round.Retry(number(arg[0]), sig.Result{Status: sig.StatusTransientError, Text: arg[1]})).Attempt)
-	case "abandon":
-		return p.round.Abandon(number(arg[0]), arg[1])
-	case "finish":
-		p.printOutcome(must(p.round.Finish()))
-	default:
-		return p.playContext(command, arg)
-	}
-	return nil
-}
-
 func (p *player) playContext(command string, arg []string) error {
 	switch c := p.conversation; command {
 	case "user":
@@ -184,6 +164,18 @@ func (p *player) playContext(command string, arg []string) error {
 		}
 		p.conversation = must(sig.RestoreContext(snapshot))
 		return c.Close()
+	case "set_guard_options":
+		count := func(field int) uint32 { return uint32(number(arg[field])) }
+		return c.SetGuardOptions(&sig.GuardOptions{
+			StopAfter: count(0), MaxRounds: count(1),
+			Thresholds: []sig.Thresholds{{Rule: arg[2], Warn: count(3), Block: count(4)}},
+		})
+	case "guard_options":
+		options := must(c.GuardOptions())
+		p.print("guard_options", options.StopAfter, options.MaxRounds)
+		for _, thresholds := range options.Thresholds {
+			p.print("thresholds", thresholds.Rule, thresholds.Warn, thresholds.Block)
+		}
 	default:
 		return p.playGuard(command, arg)
 	}
@@ -212,36 +204,6 @@ func (p *player) playGuard(command string, arg []string) error {
 		return fmt.Errorf("unknown command %q", command)
 	}
 	return nil
-}
-
-func (p *player) printPlan() {
-	for i, call := range p.round.Calls() {
-		details := map[sig.Decision]any{
-			sig.DecisionRun: call.Wave, sig.DecisionShare: call.SharedWith, sig.DecisionRefuse: call.Refusal,
-		}
-		p.print("planned", i, call.Decision, details[call.Decision])
-	}
-	for _, batch := range p.round.Batches() {
-		p.print("batch", batch.Wave, batch.Ordered, orDash(batch.Source), each(batch.Calls, strconv.Itoa))
-	}
-}
-
-func (p *player) printOutcome(outcome *sig.Outcome) {
-	p.outcome = outcome
-	for i, result := range outcome.Results {
-		var details []string
-		switch result.Status {
-		case sig.StatusOK, sig.StatusError:
-			details = []string{result.Text}
-		case sig.StatusRefused:
-			details = []string{outcome.Calls[i].Refusal.String()}
-		}
-		if result.FromCache {
-			details = append(details, "(shared)")
-		}
-		p.print("result", i, result.Status, details)
-	}
-	p.print("verdict", outcome.Verdict)
 }
 
 func (p *player) print(label string, items ...any) {

@@ -1,26 +1,7 @@
 // Plays scenario.txt, whose top describes the commands, through the C ABI: `player FILE`.
 
-#include <inttypes.h>
-#include <sig_inline.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { MAX_ITEMS = 16, MAX_FIELDS = 5, MAX_SCRIPT_BYTES = 1 << 16 };
-
-// Each constant's name stands at its value.
-static const char *const STATUSES[] = {"ok", "invalid_argument", "invalid_json", "limit", "duplicate", "not_found",
-    "owned_by_source", "busy", "answered", "format", "unsupported", "internal", NULL};
-static const char *const RESULTS[] = {
-    "ok", "error", "transient_error", "cancelled", "outcome_unknown", "refused", "stop", "fail", NULL};
-enum { REPLY_STOP = LIBSIG_RESULT_REFUSED + 1, REPLY_FAIL };
-static const char *const EFFECTS[] = {"unknown", "read", "write", "external", "poll", NULL};
-static const char *const ACCESSES[] = {"open", "read", "write", "admin", NULL};
-static const char *const MODES[] = {"none", "read_only", "full", NULL};
-static const char *const VERDICTS[] = {"proceed", "warn", "block", "stop", NULL};
-static const char *const REFUSALS[] = {"none", "unknown_tool", "invalid_arguments", "loop", NULL};
-static const char *const FORMATS[] = {"", "openai_chat", "openai_responses", "anthropic", "gemini", "mcp", NULL};
-static const char *const PATTERNS[] = {
-    "redundant_search", "low_quality_loop", "sequential_refinement", "convergent_diagnosis", NULL};
+#include "rounds.h"
+#include "script.h"
 
 typedef struct {
     sig_str tool;
@@ -29,46 +10,12 @@ typedef struct {
 } reply;
 
 static sig_registry *registry;
-static sig_view *view;
-static sig_context *context;
 static sig_guard *guard;
-static sig_round *last_round;
 static sig_list *parsed;
 static sig_declaration declarations[MAX_ITEMS];
 static char descriptions[MAX_ITEMS][64];
-static sig_call calls[MAX_ITEMS];
 static reply replies[MAX_ITEMS];
-static size_t declaration_count, call_count, reply_count;
-
-// ---- Helpers --------------------------------------------------------------------------------------------------------
-
-#define S LIBSIG_PRINTF_ARGS
-#define TRY(call) do { sig_status status_ = (call); if (status_ != LIBSIG_OK) return status_; } while (0)
-
-static void die(const char *problem, const char *subject) {
-    fprintf(stderr, "player: %s: %s\n", problem, subject);
-    exit(2);
-}
-
-static int32_t constant(const char *const *names, const char *name) {
-    int32_t value = 0;
-    while (names[value] && strcmp(names[value], name) != 0) value++;
-    if (!names[value]) die("unknown constant", name);
-    return value;
-}
-
-static size_t number(const char *field) { return strtoul(field, NULL, 10); }
-
-static size_t next_slot(size_t *count) {
-    if (*count == MAX_ITEMS) die("too many items", "raise MAX_ITEMS");
-    return (*count)++;
-}
-
-static size_t take(size_t *count) {
-    size_t taken = *count;
-    *count = 0;
-    return taken;
-}
+static size_t declaration_count, reply_count;
 
 static sig_status print_text(const char *label, sig_text *text) {
     printf("%s %s\n", label, text ? sig_text_str(text).ptr : "-");
@@ -148,80 +95,6 @@ static void rate(char **field) {
     rated->result.metadata = &rated->metadata;
 }
 
-// ---- Rounds ---------------------------------------------------------------------------------------------------------
-
-static sig_status print_round(void) {
-    for (size_t i = 0; i < sig_round_count(last_round); i++) {
-        sig_result result = LIBSIG_INIT(sig_result);
-        sig_planned_call call = LIBSIG_INIT(sig_planned_call);
-        TRY(sig_round_result(last_round, i, &result, NULL));
-        TRY(sig_round_call(last_round, i, &call, NULL));
-        printf("result %zu %s", i, RESULTS[result.status]);
-        if (result.status == LIBSIG_RESULT_OK || result.status == LIBSIG_RESULT_ERROR) printf(" %.*s", S(result.text));
-        if (result.status == LIBSIG_RESULT_REFUSED) printf(" %s", REFUSALS[call.refusal]);
-        puts(result.from_cache ? " (shared)" : "");
-    }
-    printf("verdict %s\n", VERDICTS[sig_round_verdict(last_round)]);
-    return LIBSIG_OK;
-}
-
-static sig_status print_rulings(void) {
-    for (size_t i = 0; i < sig_round_ruling_count(last_round); i++) {
-        sig_ruling ruling = LIBSIG_INIT(sig_ruling);
-        TRY(sig_round_ruling(last_round, i, &ruling, NULL));
-        printf("ruling %zu %s\n", ruling.call, VERDICTS[ruling.verdict]);
-    }
-    printf("notice %d\n", sig_round_notice(last_round).len > 0);
-    return LIBSIG_OK;
-}
-
-static sig_status dispatch(void) {
-    sig_round *old = last_round;
-    TRY(sig_context_dispatch(context, view, calls, take(&call_count), NULL, &last_round, NULL));
-    sig_round_free(old);
-    return print_round();
-}
-
-static sig_status plan(void) {
-    sig_round *old = last_round;
-    TRY(sig_context_plan(context, view, calls, take(&call_count), NULL, &last_round, NULL));
-    sig_round_free(old);
-    for (size_t i = 0; i < sig_round_count(last_round); i++) {
-        sig_planned_call call = LIBSIG_INIT(sig_planned_call);
-        TRY(sig_round_call(last_round, i, &call, NULL));
-        if (call.decision == LIBSIG_DECISION_RUN) printf("planned %zu run %zu\n", i, call.wave);
-        if (call.decision == LIBSIG_DECISION_SHARE) printf("planned %zu share %zu\n", i, call.shared_with);
-        if (call.decision == LIBSIG_DECISION_REFUSE) printf("planned %zu refuse %s\n", i, REFUSALS[call.refusal]);
-    }
-    for (size_t i = 0; i < sig_round_batch_count(last_round); i++) {
-        sig_batch batch = LIBSIG_INIT(sig_batch);
-        TRY(sig_round_batch(last_round, i, &batch, NULL));
-        sig_str source = batch.handler->source.len ? batch.handler->source : sig_cstr("-");
-        printf("batch %zu %d %.*s", batch.wave, batch.ordered, S(source));
-        for (size_t j = 0; j < batch.call_count; j++) printf(" %zu", batch.calls[j]);
-        puts("");
-    }
-    return LIBSIG_OK;
-}
-
-static sig_status complete(size_t index, const char *status, sig_str text) {
-    sig_result result = sig_result_of(constant(RESULTS, status), text);
-    return sig_round_complete(last_round, index, &result, NULL);
-}
-
-static sig_status retry(size_t index, sig_str text) {
-    sig_result failure = sig_result_of(LIBSIG_RESULT_TRANSIENT_ERROR, text);
-    sig_invocation next = LIBSIG_INIT(sig_invocation);
-    TRY(sig_round_retry(last_round, index, &failure, &next, NULL));
-    printf("attempt %" PRIu32 "\n", next.attempt);
-    return LIBSIG_OK;
-}
-
-static sig_status finish(void) {
-    TRY(sig_round_finish(last_round, NULL));
-    return print_round();
-}
-
 // ---- The context ----------------------------------------------------------------------------------------------------
 
 static sig_status print_record(const sig_list *list, size_t index) {
@@ -286,6 +159,25 @@ static sig_status reload(void) {
     sig_text_free(snapshot);
     if (status == LIBSIG_OK) sig_context_free(old);
     return status;
+}
+
+static sig_status set_guard_options(char **field) {
+    sig_thresholds thresholds = {
+        .rule = sig_cstr(field[3]), .warn = (uint32_t)number(field[4]), .block = (uint32_t)number(field[5])};
+    sig_guard_options wanted = {.struct_size = sizeof wanted, .stop_after = (uint32_t)number(field[1]),
+        .max_rounds = (uint32_t)number(field[2]), .thresholds = &thresholds, .threshold_count = 1};
+    return sig_context_set_guard_options(context, &wanted, NULL);
+}
+
+static sig_status print_guard_options(const sig_list *list, size_t index) {
+    sig_guard_options read = LIBSIG_INIT(sig_guard_options);
+    TRY(sig_list_guard_options(list, index, &read, NULL));
+    printf("guard_options %" PRIu32 " %" PRIu32 "\n", read.stop_after, read.max_rounds);
+    for (size_t i = 0; i < read.threshold_count; i++) {
+        sig_thresholds rule = read.thresholds[i];
+        printf("thresholds %.*s %" PRIu32 " %" PRIu32 "\n", S(rule.rule), rule.warn, rule.block);
+    }
+    return LIBSIG_OK;
 }
 
 // ---- The guard by itself --------------------------------------------------------------------------------------------
@@ -361,26 +253,18 @@ static sig_status play(char **field) {
     sig_str first = sig_cstr(field[1]), second = sig_cstr(field[2]), third = sig_cstr(field[3]);
     sig_list *list;
     sig_text *text;
-#define IS(command) (strcmp(field[0], command) == 0)
     if (IS("signature")) return signature(first, second);
     if (IS("tool")) return register_tool();
     if (IS("source")) return register_source(field[1]);
     if (IS("unregister")) return sig_registry_unregister(registry, first, NULL);
     if (IS("view")) return take_view(field[1], second);
     if (IS("parse")) return parse(constant(FORMATS, field[1]), second);
-    if (IS("dispatch")) return dispatch();
-    if (IS("rulings")) return print_rulings();
-    if (IS("plan")) return plan();
-    if (IS("start")) return sig_round_start(last_round, number(field[1]), NULL);
-    if (IS("complete")) return complete(number(field[1]), field[2], third);
-    if (IS("retry")) return retry(number(field[1]), second);
-    if (IS("abandon")) return sig_round_abandon(last_round, number(field[1]), second, NULL);
-    if (IS("finish")) return finish();
     if (IS("user")) return sig_context_note_user_message(context, NULL);
     if (IS("history")) return history(number(field[1]));
     if (IS("recent")) return recent(number(field[1]));
     if (IS("redundant")) return redundant(sig_call_of(NULL, field[1], field[2]));
     if (IS("reload")) return reload();
+    if (IS("set_guard_options")) return set_guard_options(field);
     if (IS("check")) return check(guard_call(field));
     if (IS("observe")) return observe(guard_call(field));
     if (IS("guard_user")) return sig_guard_note_user_message(guard, NULL);
@@ -389,6 +273,10 @@ static sig_status play(char **field) {
     if (IS("statistics")) {
         TRY(sig_context_effectiveness_table(context, &list, NULL));
         return print_list(list, 0, print_row);
+    }
+    if (IS("guard_options")) {
+        TRY(sig_context_guard_options(context, &list, NULL));
+        return print_list(list, 0, print_guard_options);
     }
     if (IS("patterns")) {
         TRY(sig_context_patterns(context, &list, NULL));
@@ -409,10 +297,10 @@ static sig_status play(char **field) {
     }
     if (IS("say")) printf("== %s\n", field[1]);
     else if (IS("declare")) declare(field);
+    else if (IS("timeout")) declarations[declaration_count - 1].timeout_us = hours_as_us(field[1]);
     else if (IS("reply")) reply_of(first)->result = sig_result_of(constant(RESULTS, field[2]), third);
     else if (IS("rate")) rate(field);
-    else if (IS("call")) calls[next_slot(&call_count)] = sig_call_of(field[1], field[2], field[3]);
-    else die("unknown command", field[0]);
+    else return play_round(field);
     return LIBSIG_OK;
 }
 

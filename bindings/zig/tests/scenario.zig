@@ -4,6 +4,10 @@ const std = @import("std");
 const gpa = std.testing.allocator;
 
 const sig = @import("sig");
+const Fields = @import("scenario/Fields.zig");
+const Hooks = @import("scenario/Hooks.zig");
+const rounds = @import("scenario/rounds.zig");
+const replace = rounds.replace;
 
 test "the shared scenario prints what it does in C and Go" {
     var arena: std.heap.ArenaAllocator = .init(gpa);
@@ -18,6 +22,7 @@ test "the shared scenario prints what it does in C and Go" {
         .guard = try .init(.{}, null),
     };
     defer player.release();
+    player.options.hooks = .of(&player.hooks);
 
     var lines = std.mem.tokenizeScalar(u8, @embedFile("scenario.txt"), '\n');
     while (lines.next()) |line| {
@@ -27,30 +32,6 @@ test "the shared scenario prints what it does in C and Go" {
     }
     try std.testing.expectEqualStrings(@embedFile("expected.txt"), output.written());
 }
-
-const Fields = struct {
-    rest: std.mem.SplitIterator(u8, .scalar),
-
-    fn text(fields: *Fields) []const u8 {
-        return std.mem.trim(u8, fields.rest.next() orelse "", " ");
-    }
-
-    fn number(fields: *Fields) !usize {
-        return std.fmt.parseInt(usize, fields.text(), 10);
-    }
-
-    fn score(fields: *Fields) !f64 {
-        return std.fmt.parseFloat(f64, fields.text());
-    }
-
-    fn guardCall(fields: *Fields) sig.GuardCall {
-        return .{ .response = fields.text(), .id = fields.text(), .tool = fields.text(), .args = fields.text() };
-    }
-
-    fn constant(fields: *Fields, comptime T: type) !T {
-        return std.meta.stringToEnum(T, fields.text()) orelse error.UnknownConstant;
-    }
-};
 
 /// What each tool answers. It serves as every tool and source.
 const Replies = struct {
@@ -75,22 +56,14 @@ const Command = enum {
     say,
     signature,
     declare,
+    timeout,
     tool,
     source,
     unregister,
     view,
     reply,
     rate,
-    call,
     parse,
-    dispatch,
-    rulings,
-    plan,
-    start,
-    complete,
-    retry,
-    abandon,
-    finish,
     user,
     history,
     recent,
@@ -99,6 +72,8 @@ const Command = enum {
     fallback,
     patterns,
     reload,
+    set_guard_options,
+    guard_options,
     tools,
     results,
     check,
@@ -108,7 +83,7 @@ const Command = enum {
     guard_reload,
 };
 
-const Player = struct {
+pub const Player = struct {
     arena: std.mem.Allocator,
     out: *std.Io.Writer,
     registry: *sig.Registry,
@@ -120,6 +95,8 @@ const Player = struct {
     declarations: std.ArrayList(sig.Declaration) = .empty,
     calls: std.ArrayList(sig.Call) = .empty,
     replies: Replies = .{},
+    hooks: Hooks = .{},
+    options: sig.Round.Options = .{},
 
     fn release(player: *Player) void {
         player.registry.deinit();
@@ -134,7 +111,8 @@ const Player = struct {
         const arena = player.arena;
         const context = player.context;
         const out = player.out;
-        switch (try fields.constant(Command)) {
+        const command = fields.text();
+        switch (std.meta.stringToEnum(Command, command) orelse return rounds.play(player, command, fields)) {
             .say => try out.print("== {s}\n", .{fields.text()}),
             .signature => {
                 const tool = fields.text();
@@ -155,6 +133,7 @@ const Player = struct {
                     .schema = fields.text(),
                 });
             },
+            .timeout => player.declarations.items[player.declarations.items.len - 1].timeout_us = try fields.time(),
             .tool => try player.registry.register(player.declarations.pop().?, &player.replies, null),
             .source => try player.registry.registerSource(
                 fields.text(),
@@ -174,42 +153,7 @@ const Player = struct {
                 };
             },
 
-            .call => try player.calls.append(arena, .{
-                .id = fields.text(),
-                .tool = fields.text(),
-                .args = fields.text(),
-            }),
             .parse => try player.parse(try fields.constant(sig.Format), fields.text()),
-            .dispatch => {
-                replace(&player.round, try context.dispatch(player.view.?, try player.calls.toOwnedSlice(arena), .{}));
-                try player.printRound();
-            },
-            .rulings => {
-                var rulings = player.round.?.rulings();
-                while (try rulings.next()) |ruling| try out.print("ruling {d} {t}\n", .{ ruling.call, ruling.verdict });
-                try out.print("notice {d}\n", .{@intFromBool(player.round.?.notice() != null)});
-            },
-            .plan => {
-                replace(&player.round, try context.plan(player.view, try player.calls.toOwnedSlice(arena), .{}));
-                try player.printPlan();
-            },
-            .start => try player.round.?.start(try fields.number()),
-            .complete => try player.round.?.complete(try fields.number(), .{
-                .status = try fields.constant(sig.Status),
-                .text = fields.text(),
-            }, null),
-            .retry => {
-                const next = try player.round.?.retry(try fields.number(), .{
-                    .status = .transient_error,
-                    .text = fields.text(),
-                }, null);
-                try out.print("attempt {d}\n", .{next.attempt});
-            },
-            .abandon => try player.round.?.abandon(try fields.number(), fields.text()),
-            .finish => {
-                try player.round.?.finish();
-                try player.printRound();
-            },
             .user => try context.noteUserMessage(),
 
             .history => try player.printHistory(try fields.number()),
@@ -233,6 +177,14 @@ const Player = struct {
                 player.context = try .restore(try context.snapshot(arena), null);
                 context.deinit();
             },
+            .set_guard_options => try context.setGuardOptions(.{
+                .stop_after = try fields.threshold(),
+                .max_rounds = try fields.threshold(),
+                .thresholds = &.{
+                    .{ .rule = fields.text(), .warn = try fields.threshold(), .block = try fields.threshold() },
+                },
+            }, null),
+            .guard_options => try player.printGuardOptions(),
             .tools => try player.printTools(try fields.constant(sig.Format)),
             .results => {
                 const format = try fields.constant(sig.Format);
@@ -253,11 +205,6 @@ const Player = struct {
                 old.deinit();
             },
         }
-    }
-
-    fn replace(slot: anytype, fresh: anytype) void {
-        if (slot.*) |old| old.deinit();
-        slot.* = fresh;
     }
 
     fn check(player: *Player, call: sig.GuardCall) !void {
@@ -312,41 +259,6 @@ const Player = struct {
         try player.out.writeByte('\n');
     }
 
-    fn printRound(player: *Player) !void {
-        const round = player.round.?;
-        for (0..round.count()) |index| {
-            const result = try round.result(index);
-            try player.out.print("result {d} {t}", .{ index, result.status });
-            switch (result.status) {
-                .ok, .@"error" => try player.out.print(" {s}", .{result.text}),
-                .refused => try player.out.print(" {t}", .{(try round.call(index)).decision.refuse.reason}),
-                else => {},
-            }
-            try player.out.writeAll(if (result.from_cache) " (shared)\n" else "\n");
-        }
-        try player.out.print("verdict {t}\n", .{round.verdict()});
-    }
-
-    fn printPlan(player: *Player) !void {
-        const round = player.round.?;
-        for (0..round.count()) |index| switch ((try round.call(index)).decision) {
-            .run => |run| try player.out.print("planned {d} run {d}\n", .{ index, run.wave }),
-            .share => |share| try player.out.print("planned {d} share {d}\n", .{ index, share.with }),
-            .refuse => |refuse| try player.out.print("planned {d} refuse {t}\n", .{ index, refuse.reason }),
-            .other => return error.UnknownConstant,
-        };
-        var batches = round.batches();
-        while (try batches.next()) |batch| {
-            try player.out.print("batch {d} {d} {s}", .{
-                batch.wave,
-                @intFromBool(batch.ordered),
-                batch.handler.?.source orelse "-",
-            });
-            for (batch.calls) |index| try player.out.print(" {d}", .{index});
-            try player.out.writeByte('\n');
-        }
-    }
-
     fn printHistory(player: *Player, count: usize) !void {
         const history = try player.context.history(gpa);
         defer history.deinit();
@@ -375,6 +287,18 @@ const Player = struct {
         for (patterns.items) |pattern| {
             try player.out.print("pattern {t} {d} [{s}]", .{ pattern.kind, pattern.count, pattern.subject });
             try player.printNames(pattern.tools);
+        }
+    }
+
+    fn printGuardOptions(player: *Player) !void {
+        const owned = try player.context.guardOptions(gpa);
+        defer owned.deinit();
+        const options = owned.value;
+        const limits = .{ @intFromEnum(options.stop_after), @intFromEnum(options.max_rounds) };
+        try player.out.print("guard_options {d} {d}\n", limits);
+        for (options.thresholds) |thresholds| {
+            const fields = .{ thresholds.rule, @intFromEnum(thresholds.warn), @intFromEnum(thresholds.block) };
+            try player.out.print("thresholds {s} {d} {d}\n", fields);
         }
     }
 

@@ -1,6 +1,7 @@
-// Savesnapshot prints two snapshots, a line each, for another language to restore. Both are of a run that repeats
-// read_file {"path":"a.txt"}. The first is a context that will block the next repeat. The second is a guard that has
-// checked the third such call, in the response "r3", and has not seen its result.
+// Savesnapshot prints three snapshots, a line each, for another language to restore, and then the ids of the last one's
+// invocations. The first two are of a run that repeats read_file {"path":"a.txt"}: a context that will block the next
+// repeat, and a guard that has checked the third such call, in the response "r3", and has not seen its result. The
+// third is a round that waits for approval.
 package main
 
 import (
@@ -13,7 +14,7 @@ import (
 )
 
 func main() {
-	if err := errors.Join(saveContext(), saveGuard()); err != nil {
+	if err := errors.Join(saveContext(), saveGuard(), saveRound()); err != nil {
 		log.Fatal(err)
 	}
 }
