@@ -115,6 +115,7 @@ test "a rewriter keeps a secret from the model and the snapshot, also when it fa
                 'k' => return null,
                 't' => edited.text = try std.mem.replaceOwned(u8, arena, result.text, "hunter2", "***"),
                 'p' => edited.parts = try arena.dupe(sig.Part, &.{.text("a part")}),
+                'e' => edited = .{ .status = result.status },
                 else => return error.ScannerDown,
             }
             return edited;
@@ -127,18 +128,20 @@ test "a rewriter keeps a secret from the model and the snapshot, also when it fa
         .{ .id = "text", .tool = "b" },
         .{ .id = "parts", .tool = "c" },
         .{ .id = "fail", .tool = "d" },
+        .{ .id = "empty", .tool = "e" },
     }, .{ .hooks = .of(&Redactor{}) });
     defer round.deinit();
     try round.complete(0, .{ .text = "harmless" }, null);
-    for (1..4) |index| try round.complete(index, .{ .text = "key hunter2", .metadata = .{ .result_count = 7 } }, null);
+    for (1..5) |index| try round.complete(index, .{ .text = "key hunter2", .metadata = .{ .result_count = 7 } }, null);
     try round.finish();
 
-    try support.expectStatuses(&.{ .ok, .ok, .ok, .ok }, round);
+    try support.expectStatuses(&.{ .ok, .ok, .ok, .ok, .ok }, round);
     for ([_][]const u8{ "harmless", "key ***", "a part" }, 0..) |text, index| {
         try testing.expectEqualStrings(text, (try round.result(index)).text);
     }
     try testing.expectEqual(7, (try round.result(1)).metadata.?.result_count);
     try support.expectContains((try round.result(3)).text, "left out");
+    try testing.expectEqualStrings("", (try round.result(4)).text);
     const snapshot = try context.snapshot(testing.allocator);
     defer testing.allocator.free(snapshot);
     try support.expectContains(snapshot, "key ***");
