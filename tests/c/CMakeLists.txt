@@ -52,7 +52,8 @@ function(c_test name program)
 endfunction()
 
 foreach(area registry views invocations context dispatch plans guard standalone_guard snapshots providers threads
-        callbacks limits)
+        callbacks limits streaming gate rewriter cut events steps timeouts round_deinit saved_rounds reentrant_hooks
+        guard_options borrowed_plans older_structs)
     c_program(${area} ${area}.c)
     c_test(${area} ${area})
 endforeach()

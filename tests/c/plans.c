@@ -1,11 +1,5 @@
 #include "support.h"
 
-static sig_batch batch_at(const sig_round *round, size_t index) {
-    sig_batch batch = LIBSIG_INIT(sig_batch);
-    OK(sig_round_batch(round, index, &batch, NULL));
-    return batch;
-}
-
 static void a_plan_has_decisions_waves_and_batches(host *h) {
     sig_round *round = plan(h, CALLS(sig_call_of("id", "find", "1"), CALL("read", "1"), CALL("fetch", "1"),
         CALL("find", "1"), CALL("pay", "1"), CALL("pay", "1"), CALL("read", "{")));

@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <pthread.h>
+
 void check(const char *file, int line, bool holds, const char *condition) {
     if (holds) return;
     fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, condition);
@@ -107,16 +109,62 @@ void host_close(host *self) {
 }
 
 sig_round *dispatch(const host *self, const sig_call *calls, size_t count) {
+    return dispatch_with(self, NULL, calls, count);
+}
+
+sig_round *plan(const host *self, const sig_call *calls, size_t count) { return plan_with(self, NULL, calls, count); }
+
+sig_round *dispatch_with(const host *self, const sig_round_options *options, const sig_call *calls, size_t count) {
     sig_round *round;
-    OK(sig_context_dispatch(self->context, self->view, calls, count, NULL, &round, NULL));
+    OK(sig_context_dispatch(self->context, self->view, calls, count, options, &round, NULL));
     CHECK_EQ(sig_round_count(round), count);
     return round;
 }
 
-sig_round *plan(const host *self, const sig_call *calls, size_t count) {
+sig_round *plan_with(const host *self, const sig_round_options *options, const sig_call *calls, size_t count) {
     sig_round *round;
-    OK(sig_context_plan(self->context, self->view, calls, count, NULL, &round, NULL));
+    OK(sig_context_plan(self->context, self->view, calls, count, options, &round, NULL));
     return round;
+}
+
+sig_round *open_with(const host *self, const sig_round_options *options) {
+    sig_round *round;
+    OK(sig_context_open(self->context, self->view, options, &round, NULL));
+    return round;
+}
+
+size_t add_call(const sig_round *round, sig_call call) {
+    size_t index;
+    OK(sig_round_add(round, &call, &index, NULL));
+    return index;
+}
+
+size_t run_round(const sig_round *round) {
+    size_t held;
+    OK(sig_round_run(round, &held, NULL));
+    return held;
+}
+
+sig_status decide(const sig_round *round, size_t index, sig_gate_action action) {
+    return sig_round_decide(round, index, NEW(sig_gate_answer, .action = action), NULL);
+}
+
+void hold_barriers(void *user, const sig_planned_call *call, const sig_gate *gate) {
+    (void)user;
+    if (call->effect == LIBSIG_EFFECT_READ) return;
+    OK(sig_gate_decide(gate, NEW(sig_gate_answer, .action = LIBSIG_GATE_HOLD), NULL));
+}
+
+sig_step next_step(const sig_round *round) {
+    sig_step step = LIBSIG_INIT(sig_step);
+    OK(sig_round_step(round, &step, NULL));
+    return step;
+}
+
+sig_batch batch_at(const sig_round *round, size_t index) {
+    sig_batch batch = LIBSIG_INIT(sig_batch);
+    OK(sig_round_batch(round, index, &batch, NULL));
+    return batch;
 }
 
 sig_result result_at(const sig_round *round, size_t index) {
@@ -142,4 +190,10 @@ sig_verdict play(const host *self, const char *tool, const char *args) {
     sig_verdict verdict = sig_round_verdict(round);
     sig_round_free(round);
     return verdict;
+}
+
+void run_off_the_main_thread(void *(*tests)(void *unused)) {
+    pthread_t thread;
+    OK(pthread_create(&thread, NULL, tests, NULL));
+    OK(pthread_join(thread, NULL));
 }

@@ -17,6 +17,9 @@
 // An array of calls and its length, as two arguments.
 #define CALLS(...) (const sig_call[]){__VA_ARGS__}, COUNT(((const sig_call[]){__VA_ARGS__}))
 
+// A timeout that no test reaches, unless it advances the round's clock.
+#define HOUR_US UINT64_C(3600000000)
+
 #define HERE __FILE__, __LINE__
 #define CHECK(condition) check(HERE, (condition), #condition)
 #define CHECK_EQ(actual, expected) check_number(HERE, (double)(actual), (double)(expected), #actual)
@@ -73,11 +76,30 @@ void host_close(host *self);
 
 sig_round *dispatch(const host *self, const sig_call *calls, size_t count);
 sig_round *plan(const host *self, const sig_call *calls, size_t count);
+sig_round *dispatch_with(const host *self, const sig_round_options *options, const sig_call *calls, size_t count);
+sig_round *plan_with(const host *self, const sig_round_options *options, const sig_call *calls, size_t count);
+sig_round *open_with(const host *self, const sig_round_options *options);
+
+// These give the call's index, and the number of held calls.
+size_t add_call(const sig_round *round, sig_call call);
+size_t run_round(const sig_round *round);
+
+sig_status decide(const sig_round *round, size_t index, sig_gate_action action);
+
+// A gate that holds every call but the reads.
+void hold_barriers(void *user, const sig_planned_call *call, const sig_gate *gate);
+
+sig_step next_step(const sig_round *round);
+sig_batch batch_at(const sig_round *round, size_t index);
 sig_result result_at(const sig_round *round, size_t index);
 sig_planned_call planned_at(const sig_round *round, size_t index);
 sig_record record_at(const sig_list *history, size_t index);
 
 // Dispatches one call, and gives the verdict.
 sig_verdict play(const host *self, const char *tool, const char *args);
+
+// For tests in which the library starts threads. Rust's runtime keeps a handle for each thread that starts others, and
+// frees it when that thread ends. The main thread's would look to valgrind like a leak.
+void run_off_the_main_thread(void *(*tests)(void *unused));
 
 #endif

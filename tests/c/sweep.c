@@ -56,11 +56,6 @@ static sig_status new_guard(sig_guard **out) {
     return LIBSIG_OK;
 }
 
-static void hold(void *user, const sig_planned_call *call, const sig_gate *gate) {
-    (void)user, (void)call;
-    OK(sig_gate_decide(gate, NEW(sig_gate_answer, .action = LIBSIG_GATE_HOLD), NULL));
-}
-
 FIXTURE(guard, guard, new_guard(&out))
 FIXTURE(text, guard_snapshot, sig_guard_snapshot(guard(), &out, NULL))
 FIXTURE(cancel, cancel, sig_cancel_new(&out, NULL))
@@ -69,7 +64,8 @@ FIXTURE(context, context, sig_context_new(NULL, &out, NULL))
 FIXTURE(round, open_round, sig_context_plan(context(), used.view, CALLS(CALL("read", "{}")), NULL, &out, NULL))
 FIXTURE(round, unsealed_round, sig_context_open(context(), used.view, NULL, &out, NULL))
 FIXTURE(round, held_round,
-    sig_context_plan(context(), used.view, CALLS(CALL("read", "{}")), NEW(sig_round_options, .gate = hold), &out, NULL))
+    sig_context_plan(
+        context(), NULL, CALLS(CALL("read", "{}")), NEW(sig_round_options, .gate = hold_barriers), &out, NULL))
 FIXTURE(text, round_snapshot, sig_round_snapshot(held_round(), &out, NULL))
 FIXTURE(mcp_tools, mcp_tools, new_mcp_tools(&out))
 FIXTURE(text, snapshot, sig_context_snapshot(context(), &out, NULL))
@@ -86,7 +82,7 @@ FIXTURE(list, guard_options, sig_context_guard_options(used.context, &out, NULL)
 // A step has handed out its one batch.
 static sig_round *stepped_round(void) {
     sig_round *round = open_round();
-    OK(sig_round_step(round, NEW(sig_step, .kind = 0), NULL));
+    CHECK_EQ(next_step(round).kind, LIBSIG_STEP_RUN);
     return round;
 }
 
@@ -106,10 +102,10 @@ static sig_round *stepped_round(void) {
     IN(sig_guard_call, .tool = BYTES("read"), .args = BYTES("{}"), .id = BYTES("id"), .response = BYTES("r"),    \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .time_ms = 1, .ignored_arguments = ONE(sig_str, TEXT("/reason")), \
         .ignored_argument_count = 1)
-#define AN_HOUR_US (spoil("a negative time", LIBSIG_ERROR_INVALID_ARGUMENT) ? (uint64_t)-1 : 3600000000)
-#define ROUND_OPTIONS                                                                                          \
-    OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1, .timeout_us = AN_HOUR_US, \
-        .total_timeout_us = AN_HOUR_US, .grace_us = AN_HOUR_US, .max_result_bytes = 1)
+#define TIME_US (spoil("a negative time", LIBSIG_ERROR_INVALID_ARGUMENT) ? (uint64_t)-1 : HOUR_US)
+#define ROUND_OPTIONS                                                                                       \
+    OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1, .timeout_us = TIME_US, \
+        .total_timeout_us = TIME_US, .grace_us = TIME_US, .max_result_bytes = 1)
 #define GATE_ANSWER \
     IN(sig_gate_answer, .action = CONSTANT(LIBSIG_GATE_OVERRIDE), .reason = BYTES("why"), .args = BYTES("[1]"))
 
@@ -126,7 +122,7 @@ static const sig_result *result(void) {
     IN(sig_declaration, .name = TEXT("new"), .description = TEXT("d"), .schema = TEXT("{}"),          \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .access = CONSTANT(LIBSIG_ACCESS_READ),               \
         .ignored_arguments = ONE(sig_str, TEXT("/reason")), .ignored_argument_count = 1,              \
-        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1, .timeout_us = AN_HOUR_US)
+        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1, .timeout_us = TIME_US)
 #define SOURCE(source_name)                                                                           \
     IN(sig_source, .name = TEXT(source_name), .declarations = DECLARATION, .declaration_count = 1,    \
         .vtable = OPTIONAL(sig_source_vtable, .invoke_batch = ECHO_SOURCE.invoke_batch))
@@ -248,12 +244,13 @@ static void sweep_open_rounds(void) {
     SWEEP(sig_round_decide, NEEDED(held_round()), INDEX(0), GATE_ANSWER);
     SWEEP(sig_round_interrupt, NEEDED(stepped_round()), BYTES("why"));
     SWEEP(sig_round_snapshot, NEEDED(held_round()), HANDLE(text));
+    SWEEP(sig_round_suspend, NEEDED(held_round()), HANDLE(text));
     SWEEP(sig_round_restore, BYTES(sig_text_str(round_snapshot()).ptr), used.view, ROUND_OPTIONS, HANDLE(context),
         HANDLE(round));
     SWEEP(sig_round_step, NEEDED(open_round()), OUT(sig_step));
     SWEEP(sig_round_run_batch, NEEDED(stepped_round()), INDEX(0));
     SWEEP(sig_round_end_batch, NEEDED(stepped_round()), INDEX(0), BYTES("why"));
-    SWEEP(sig_round_advance, NEEDED(stepped_round()), AN_HOUR_US);
+    SWEEP(sig_round_advance, NEEDED(stepped_round()), TIME_US);
 }
 
 // A hook may answer many times, so one callback serves every attempt.

@@ -143,10 +143,4 @@ static void *run_tests(void *unused) {
     return unused;
 }
 
-// Rust's runtime keeps a handle for each thread that starts others, and frees it when that thread ends. The main
-// thread's would look to valgrind like a leak.
-int main(void) {
-    pthread_t thread;
-    OK(pthread_create(&thread, NULL, run_tests, NULL));
-    OK(pthread_join(thread, NULL));
-}
+int main(void) { run_off_the_main_thread(run_tests); }
