@@ -65,7 +65,8 @@ func runAgent(ctx context.Context, modelURL string) error {
 	return a.converse(ctx)
 }
 
-// converse leaves the round open after an error. Closing it would cancel the held calls that the next process takes up.
+// converse leaves the round open after an error, since closing it would end the held calls that the next process takes
+// up. A host that stays alive calls Suspend first.
 func (a *agent) converse(ctx context.Context) error {
 	for {
 		if err := a.openRound(ctx); err != nil {

@@ -69,6 +69,6 @@ func (a *agent) observe(event sig.Event) {
 		a.mustSave(a.round.Snapshot())
 	}
 	if call, result := event.Call, event.Result; event.Kind == sig.EventEnded {
-		traceCall(a.tracer, call.ID, call.Invocation.Tool, result.Status.String(), result.Duration)
+		traceCall(a.tracer, call.ID, call.Invocation.Tool, result.Status.String(), event.TimedOut, result.Duration)
 	}
 }

@@ -1,6 +1,6 @@
 // Go-anthropic is a streaming agent on the Anthropic SDK, with the tools of an MCP server. It starts reads while the
 // response arrives, holds writes for approval, goes on after a crash, times calls out, redacts and cuts their results,
-// and traces them. glue.go is what that takes.
+// and traces them. glue.go joins these to libsig.
 //
 // "go run ." plays a story against a scripted model on loopback: the agent is killed while a write waits for approval,
 // and a second agent finishes the round. It needs no key and no network.

@@ -20,6 +20,7 @@ func TestTheProgramRuns(t *testing.T) {
 
 func TestARoundOutlivesItsProcess(t *testing.T) {
 	s := newStory(t)
+	s.model.script = storyScript(s.stage)
 	first, heldInvocation := s.startUntilQuestion()
 	check(first.kill())
 	heldState, writesWhileHeld, spansWhileHeld := s.read(stateFile), s.invocations("restart"), must(s.spans())
@@ -84,7 +85,7 @@ func TestARoundOutlivesItsProcess(t *testing.T) {
 				"gen_ai.tool.name": call.tool, "gen_ai.tool.call.id": call.id,
 			}
 			if call.tool == "ping" {
-				labels["error.type"], status = "cancelled", "Error"
+				labels["error.type"], status = "timeout", "Error"
 				equal(t, span.EndTime.Sub(span.StartTime) >= timeouts["ping"], true)
 			}
 			equal(t, span.labels(), labels)

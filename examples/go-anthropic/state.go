@@ -32,7 +32,8 @@ func loadState() (saved state, err error) {
 	return saved, err
 }
 
-// mustSave ends the process if it fails. A write must not run while the disk says that it has yet to start.
+// mustSave ends the process if it fails, because a write must not run while the disk says that it has yet to start. A
+// host that stays alive calls the round's Interrupt instead.
 func (a *agent) mustSave(round []byte, err error) {
 	if err == nil {
 		err = state{Messages: a.state.Messages, Round: round}.save()

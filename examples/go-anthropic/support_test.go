@@ -42,7 +42,7 @@ func contains(t *testing.T, text, want string) {
 	}
 }
 
-// story is a stage with the story's script, and shorthands for a test.
+// story is a stage with shorthands for a test. Its script leaves out the slow calls.
 type story struct {
 	*stage
 	t      *testing.T
@@ -56,6 +56,7 @@ func newStory(t *testing.T) *story {
 	s := &story{t: t, ctx: ctx}
 	s.stage = newStage(t.TempDir(), &s.output)
 	s.model.script = storyScript(s.stage)
+	s.model.script[0].calls = []toolUse{{"toolu_config", "read_config", billing}, {"toolu_restart", "restart", billing}}
 	t.Cleanup(func() {
 		cancel()
 		s.server.Close()

@@ -26,11 +26,14 @@ func newTracer(out io.Writer) (trace.Tracer, error) {
 }
 
 // traceCall records a call that has just ended. A span begun at its start could not be ended by another process.
-func traceCall(tracer trace.Tracer, id, tool, status string, duration time.Duration) {
+func traceCall(tracer trace.Tracer, id, tool, status string, timedOut bool, duration time.Duration) {
 	end, operation := time.Now(), semconv.GenAIOperationNameExecuteTool
 	name, start := operation.Value.AsString()+" "+tool, end.Add(-duration)
 	_, span := tracer.Start(context.Background(), name, trace.WithTimestamp(start), trace.WithAttributes(
 		operation, semconv.GenAIToolName(tool), semconv.GenAIToolCallID(id), semconv.GenAIToolType("function")))
+	if timedOut {
+		status = "timeout"
+	}
 	if status != "ok" {
 		span.SetAttributes(semconv.ErrorTypeKey.String(status))
 		span.SetStatus(codes.Error, "")
