@@ -1,7 +1,9 @@
-//! Eight threads dispatch a million rounds while their sources are swapped: `cargo bench --bench soak`.
+//! Eight threads play a million rounds while their sources are swapped: `cargo bench --bench soak [-- ROUNDS]`.
 //!
 //! It fails unless every call gets its own result, every source is dropped once, and memory stays flat.
 
+mod rounds;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::process::ExitCode;
@@ -9,16 +11,14 @@ use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use sig::{
-    BatchError, Call, Context, Declaration, Effect, Filter, Job, Registry, RoundOptions, Source, Status, ToolResult,
-};
+use sig::{BatchError, Context, Declaration, Effect, Filter, Job, Registry, Source, ToolResult};
 use support::{Result, heap};
 
 #[global_allocator]
 static ALLOCATOR: heap::Counting = heap::Counting;
 
 const THREADS: usize = 8;
-const ROUNDS: usize = 1_000_000;
+const DEFAULT_ROUNDS: usize = 1_000_000;
 const STAGES: usize = 10;
 const ROUNDS_BETWEEN_SWAPS: usize = 50;
 
@@ -55,10 +55,11 @@ fn main() -> ExitCode {
 }
 
 fn soak() -> Result<()> {
+    let rounds = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(DEFAULT_ROUNDS);
     let registry = Registry::new();
     registry.register_source("echo", Echo::tools(), Echo::new())?;
     let contexts = [(); THREADS].map(|()| Context::default());
-    let per_stage = ROUNDS / STAGES / THREADS;
+    let per_stage = rounds / STAGES / THREADS;
 
     let mut memory = Vec::with_capacity(STAGES);
     for stage in 0..STAGES {
@@ -76,7 +77,7 @@ fn soak() -> Result<()> {
     drop(registry);
 
     let (made, dropped) = (MADE.load(Relaxed), DROPPED.load(Relaxed));
-    println!("{ROUNDS} rounds on {THREADS} threads; {made} sources made and {dropped} dropped");
+    println!("{rounds} rounds on {THREADS} threads; {made} sources made and {dropped} dropped");
     println!("memory after each tenth, in kB: {:?}", memory.iter().map(|bytes| bytes / 1000).collect::<Vec<_>>());
     if made != dropped {
         return Err("a source was not dropped exactly once".into());
@@ -92,12 +93,5 @@ fn play(registry: &Registry, context: &Context, number: usize) {
     if number.is_multiple_of(ROUNDS_BETWEEN_SWAPS) {
         registry.replace_source("echo", Echo::tools(), Echo::new()).expect("the source is there");
     }
-    let [first, second] = ["a", "b"].map(|key| format!(r#"{{"{key}":{number}}}"#));
-    let calls =
-        [Call::new("read", &first), Call::new("read", &first), Call::new("missing", ""), Call::new("write", &second)];
-    let outcome = context.dispatch(&view, &calls, &RoundOptions::default()).expect("no round is open");
-    let [ran, shared, refused, wrote] = outcome.results() else { panic!("a call has no result, or two") };
-    assert!(
-        ran.text() == first && shared.text() == first && refused.status == Status::Refused && wrote.text() == second
-    );
+    rounds::play(context, &view, number);
 }
