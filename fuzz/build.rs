@@ -4,6 +4,7 @@ fn main() {
     for folder in ["../tests/c", "../include", "../bindings/c"] {
         println!("cargo::rerun-if-changed={folder}");
     }
-    let sources = ["../tests/c/sequence.c", "../tests/c/support.c"];
+    let sources = ["sequence/play", "sequence/rounds", "sequence/ledger", "sequence/choices", "support"]
+        .map(|name| format!("../tests/c/{name}.c"));
     cc::Build::new().files(sources).includes(["../include", "../bindings/c"]).compile("sequence");
 }

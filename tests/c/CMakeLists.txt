@@ -68,7 +68,7 @@ c_test(signatures signatures ../data/signatures.jsonl)
 c_program(sweep sweep.c faults.c)
 c_test(sweep sweep "${PROJECT_SOURCE_DIR}/include/sig.h")
 
-c_program(sequences sequences.c sequence.c)
+c_program(sequences sequences.c sequence/play.c sequence/rounds.c sequence/ledger.c sequence/choices.c)
 c_test(sequences sequences)
 
 c_program(player "${scenario}/player.c")
