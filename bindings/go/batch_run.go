@@ -75,7 +75,8 @@ func (b *batchRun) openJobs() (jobs []*Job) {
 	for _, index := range b.batch.Calls {
 		// The step has started the call. Starting it again tells whether it has been answered since.
 		if call, err := b.round.Call(index); err == nil && b.round.Start(index) == nil {
-			jobs = append(jobs, &Job{Invocation: call.Invocation, Index: index, Ordered: b.batch.Ordered, run: b, index: index})
+			job := Job{Invocation: call.Invocation, Index: index, Ordered: b.batch.Ordered, run: b, index: index}
+			jobs = append(jobs, &job)
 		}
 	}
 	return jobs

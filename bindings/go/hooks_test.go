@@ -171,7 +171,8 @@ func TestARewrittenSecretIsKeptNowhere(t *testing.T) {
 	ways := map[string]sig.ToolFunc{
 		"a result": func(context.Context, *sig.Job) (sig.Result, error) { return leak, nil },
 		"an MCP result": func(context.Context, *sig.Job) (sig.Result, error) {
-			return sig.ParseMCPResult([]byte(`{"content":[{"type":"text","text":"key=hunter2"},{"type":"text","text":"a"}]}`))
+			const content = `[{"type":"text","text":"key=hunter2"},{"type":"text","text":"a"}]`
+			return sig.ParseMCPResult([]byte(`{"content":` + content + `}`))
 		},
 		"a result with a bad detail": func(context.Context, *sig.Job) (sig.Result, error) {
 			return sig.Result{Text: leak.Text, Duration: -1}, nil

@@ -5,7 +5,6 @@ package sig
 import (
 	"context"
 	"errors"
-	"time"
 )
 
 // Job is a started call, as its tool or source sees it. Any goroutine may use it. Once the call has its result or has
@@ -52,10 +51,9 @@ func (j *Job) DispatchChildren(ctx context.Context, calls []Call) (outcome *Outc
 		if err != nil {
 			return err
 		}
-		withParent := newToolContext(ctx, time.Time{})
-		defer withParent.end(nil)
-		defer context.AfterFunc(j.run.ctx, func() { withParent.end(context.Cause(j.run.ctx)) })()
-		outcome, err = children.dispatch(withParent)
+		ctx, release := newChildrenContext(ctx, j.run.ctx)
+		defer release()
+		outcome, err = children.dispatch(ctx)
 		return err
 	})
 	return outcome, err

@@ -242,3 +242,19 @@ func TestASourceSaysNothingOnceItHasReturned(t *testing.T) {
 	equal(t, statuses(h.dispatch("pay")), "outcome_unknown")
 	fails(t, <-late, sig.ErrAnswered)
 }
+
+// The child's server is tied to the ctx of the whole round, as by exec.CommandContext, and so fails as soon as that ends.
+func TestAChildPaymentThatFailsWithCtxNeverLooksUndone(t *testing.T) {
+	for i := range 100 {
+		ctx, cancel := context.WithCancel(background)
+		h := newHost(t).source(func(_ context.Context, jobs []*sig.Job) error {
+			cancel()
+			return jobs[0].Complete(sig.Result{Status: sig.StatusError})
+		})
+		h.tool("script", sig.EffectWrite, func(ctx context.Context, job *sig.Job) (sig.Result, error) {
+			return sig.Result{}, errorOf(job.DispatchChildren([]context.Context{ctx, background}[i%2], calls("pay")))
+		})
+		h.dispatchWith(ctx, sig.RoundOptions{Grace: never}, "script")
+		equal(t, must(h.conversation.History())[0].Status, sig.StatusOutcomeUnknown)
+	}
+}

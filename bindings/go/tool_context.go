@@ -12,6 +12,8 @@ import (
 // ended from outside with the error DeadlineExceeded. This one can.
 type toolContext struct {
 	context.Context
+	// above is the next context on the way to that of the outermost round. This one ends with it.
+	above context.Context
 	// end ends it. The cause DeadlineExceeded is its error too.
 	end context.CancelCauseFunc
 	// done is its own, or else contexts that derive from it would take their error from the one inside.
@@ -26,7 +28,7 @@ func newToolContext(parent context.Context, deadline time.Time) *toolContext {
 	if !deadline.IsZero() {
 		inner, stopTimer = context.WithDeadline(inner, deadline)
 	}
-	c := &toolContext{Context: inner, done: make(chan struct{})}
+	c := &toolContext{Context: inner, above: parent, done: make(chan struct{})}
 	c.closeDone = sync.OnceFunc(func() { close(c.done) })
 	stopWatching := context.AfterFunc(inner, c.closeDone)
 	c.end = func(cause error) {
@@ -38,12 +40,27 @@ func newToolContext(parent context.Context, deadline time.Time) *toolContext {
 	return c
 }
 
+// newChildrenContext is the context of a round of child calls. It derives from ctx, and ends with parentCall too.
+func newChildrenContext(ctx, parentCall context.Context) (_ context.Context, release func()) {
+	c := newToolContext(ctx, time.Time{})
+	c.above = parentCall
+	stopWatching := context.AfterFunc(parentCall, func() { c.end(context.Cause(parentCall)) })
+	return c, func() {
+		stopWatching()
+		c.end(nil)
+	}
+}
+
 func (c *toolContext) Done() <-chan struct{} {
 	_ = c.Err() // It closes the channel as soon as the parent has ended, as a standard context would have.
 	return c.done
 }
 
 func (c *toolContext) Err() error {
+	// The end of the one above may be on its way on another goroutine, and no call may start or fail unnoticed meanwhile.
+	if c.above.Err() != nil {
+		<-c.Context.Done()
+	}
 	err := c.Context.Err()
 	if err == nil {
 		return nil
