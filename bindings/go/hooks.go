@@ -11,8 +11,11 @@ import "C"
 import "unsafe"
 
 // Hooks are the host's say in a round and in its rounds of child calls. Each may be nil. A hook runs on a goroutine of
-// its own while the method that caused it waits, and may call the round's methods. It may first run before
-// [Context.Plan] or [RestoreRound] has returned the round.
+// its own while the method that caused it waits, and may call the round's methods, except Run and RunBatch. It may
+// first run before [Context.Plan] or [RestoreRound] has returned the round.
+//
+// A child call has a Parent in its Invocation, and its index is one in its own round. Nobody can decide on a call of
+// [Job.DispatchChildren], so one that is held is cancelled.
 type Hooks struct {
 	// Gate is asked about each call that could run, as the call comes into the round and before it has its wave. It also
 	// sees the calls that the guard blocked. A gate that would have to wait should hold the call. If it panics, the call

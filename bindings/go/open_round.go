@@ -17,8 +17,8 @@ func (c *Context) Open(view *View, options *RoundOptions) (*Round, error) {
 	})
 }
 
-// Add adds the next call of the response, which may start at once, and returns its index. Only when the guard is about
-// to stop the run, which refuses a response whole, is no call planned before the seal.
+// Add adds the next call of the response, which may start at once, and returns its index. If the guard is about to stop
+// the run, which refuses a response whole, the calls are planned only at the seal, and [Round.Call] fails until then.
 func (r *Round) Add(call Call) (int, error) {
 	var index C.size_t
 	err := r.change(func(f *frame) C.sig_status {
