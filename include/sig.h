@@ -1027,6 +1027,7 @@ sig_status sig_gate_decide(const sig_gate *gate, const sig_gate_answer *answer, 
 typedef struct sig_rewrite sig_rewrite;
 
 // Replaces the result that the rewriter was shown: copy that struct, change its `text` or its `parts`, and pass it here.
+// An empty `text` or `parts` means that the other one counts, so to empty a result, clear both.
 // A bad detail is an error, and is left out. If the result cannot be read at all, as when it is NULL, the call keeps its
 // status and its output is left out.
 sig_status sig_rewrite_replace(const sig_rewrite *rewrite,

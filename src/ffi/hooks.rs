@@ -117,6 +117,7 @@ impl sig_rewrite {
 }
 
 /// Replaces the result that the rewriter was shown: copy that struct, change its `text` or its `parts`, and pass it here.
+/// An empty `text` or `parts` means that the other one counts, so to empty a result, clear both.
 /// A bad detail is an error, and is left out. If the result cannot be read at all, as when it is NULL, the call keeps its
 /// status and its output is left out.
 #[unsafe(no_mangle)]

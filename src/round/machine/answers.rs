@@ -92,10 +92,10 @@ impl Machine {
     }
 
     fn check_not_held(&self, index: usize) -> Result<()> {
-        match self.held_call(index) {
-            Ok(_) => Err(Error::new(ErrorKind::Busy, format!("call {index} is held, and waits for a decision"))),
-            Err(_) => Ok(()),
+        if self.held.contains(&index) {
+            return Err(Error::new(ErrorKind::Busy, format!("call {index} is held, and waits for a decision")));
         }
+        Ok(())
     }
 
     pub(in crate::round) fn check_may_go_on(&self, index: usize) -> Result<()> {

@@ -17,7 +17,7 @@ impl Machine {
             let attempt = call.attempt();
             match guard.check(policy, &attempt, &mut self.checks) {
                 Some(stop) if stop.verdict == Verdict::Stop => {
-                    self.stop = Some(stop.to_ruling(0, None));
+                    self.stop = Some(Box::new(stop.to_ruling(0, None)));
                     break;
                 }
                 Some(block) => {
@@ -41,7 +41,7 @@ impl Machine {
         let block = |(index, call): (usize, &PlannedCall)| {
             Some(Ruling { call: index, ..call.facts.block.as_deref().filter(|_| call.is_blocked())?.clone() })
         };
-        self.stop.iter().cloned().chain(self.calls.iter().enumerate().filter_map(block)).collect()
+        self.stop.as_deref().cloned().into_iter().chain(self.calls.iter().enumerate().filter_map(block)).collect()
     }
 }
 

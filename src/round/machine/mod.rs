@@ -43,7 +43,7 @@ pub(super) struct Machine {
     pub(super) unknown_tools: usize,
     schedule: Schedule,
     checks: ChecksSoFar,
-    pub(super) stop: Option<Ruling>,
+    pub(super) stop: Option<Box<Ruling>>,
     phase: Phase,
 
     held: BTreeSet<usize>,

@@ -54,7 +54,7 @@ impl Machine {
             self.tell(EventKind::Planned, index, None, None);
             if let Some(block) = &self.calls[index].facts.block {
                 self.tell_ruling(Ruling { call: index, ..(**block).clone() });
-            } else if let Some(stop) = self.stop.as_ref().filter(|_| index == 0) {
+            } else if let Some(stop) = self.stop.as_deref().filter(|_| index == 0) {
                 self.tell_ruling(stop.clone());
             }
             self.tell_if_ended(index);
@@ -68,9 +68,10 @@ impl Machine {
     pub(in crate::round) fn append(&mut self, mut calls: Vec<PlannedCall>) -> std::ops::Range<usize> {
         let (first, all) = (self.calls.len(), Arc::make_mut(&mut self.calls));
         if first == 0 {
-            *all = calls
+            self.slots.reserve_exact(calls.len());
+            *all = calls;
         } else {
-            all.append(&mut calls)
+            all.append(&mut calls);
         }
         self.slots.resize_with(all.len(), Slot::default);
         first..all.len()

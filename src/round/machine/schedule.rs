@@ -19,10 +19,8 @@ pub(super) struct Schedule {
     pub(super) batches: Arc<Vec<Batch>>,
     wave: usize,
     latest_barrier: usize,
-    /// For each identity, the latest call that runs.
+    /// For each identity, the latest call that runs. It is filled only when a second comes, since most rounds have one.
     latest_equal: HashMap<Identity, usize>,
-    /// The first call that runs is entered there only when a second comes, since most rounds have one.
-    lone_call: Option<usize>,
     /// The latest batch of reads of each kind.
     reads: HashMap<BatchKind, usize>,
 }
@@ -38,11 +36,8 @@ impl Schedule {
         is_barrier: bool,
         may_share: bool,
     ) -> bool {
-        if self.batches.is_empty() {
-            self.lone_call = Some(index);
-            return false;
-        }
-        if let Some(first) = self.lone_call.take() {
+        let Some(first) = self.batches.first().map(|batch| batch.calls[0]) else { return false };
+        if self.latest_equal.is_empty() {
             self.latest_equal.insert(identity(&calls[first]), first);
         }
         let latest = self.latest_equal.entry(identity(&calls[index])).or_insert(index);

@@ -59,7 +59,7 @@ impl Round {
             version: VERSION,
             are_planned,
             calls: calls.chain(deferred).collect::<Result<_>>()?,
-            stop: machine.stop.clone().filter(|_| are_planned),
+            stop: machine.stop.as_deref().cloned().filter(|_| are_planned),
             evidence_version: EVIDENCE_VERSION,
             context: RawValue::from_string(self.context().snapshot_as_it_is()?).map_err(unwritable)?,
         })
@@ -86,7 +86,8 @@ impl Round {
         let calls: Vec<_> = saved.calls.into_iter().enumerate().map(read_call).collect::<Result<_>>()?;
         check_sharing(&calls)?;
         if saved.are_planned {
-            round.lock().machine.stop = saved.stop.filter(|_| !calls.is_empty()).map(|stop| Ruling { call: 0, ..stop });
+            round.lock().machine.stop =
+                saved.stop.filter(|_| !calls.is_empty()).map(|stop| Box::new(Ruling { call: 0, ..stop }));
             round.resume(calls);
         } else {
             round.lock().machine.deferred = calls.into_iter().map(|restored| restored.call).collect();
