@@ -1026,10 +1026,10 @@ sig_status sig_gate_decide(const sig_gate *gate, const sig_gate_answer *answer, 
 // returns.
 typedef struct sig_rewrite sig_rewrite;
 
-// Replaces the result that the rewriter was shown: copy that struct, change its `text` or its `parts`, and pass it here.
-// An empty `text` or `parts` means that the other one counts, so to empty a result, clear both.
-// A bad detail is an error, and is left out. If the result cannot be read at all, as when it is NULL, the call keeps its
-// status and its output is left out.
+// Replaces the result that the rewriter was shown. Copy that struct, change its `text` or its `parts`, leave the other
+// as it is, and pass it here. An emptied `text` is a change too; to keep no parts at all, empty both. A bad detail is an
+// error, and is left out. If the result cannot be read, as when it is NULL, the call keeps its status and its output is
+// left out.
 sig_status sig_rewrite_replace(const sig_rewrite *rewrite,
                                const sig_result *result,
                                sig_error **error);
@@ -1052,7 +1052,7 @@ typedef struct sig_event {
     sig_event_kind kind;
     // For LIBSIG_EVENT_ENDED, whether its own time or the round's ran out while it ran.
     bool timed_out;
-    // The call's index in its round.
+    // The call's index in its round. For a child call, whose invocation has a parent, that is the round of children.
     size_t index;
     // The call, with the provider's id.
     const sig_planned_call *call;
@@ -1064,9 +1064,12 @@ typedef struct sig_event {
 
 // ---- The options of a round -----------------------------------------------------------------------------------------
 
-// The options of one round. Its child calls inherit them. A callback may run on any thread that uses the round, may
-// call back into the library, and must not throw or longjmp. What it is shown lives until it returns. It may first run
-// before the function that makes the round has returned.
+// The options of one round. Its child calls inherit them, callbacks included. A time of 2^63 microseconds or more is an
+// error: 0 is the way to set no limit.
+//
+// A callback may run on any thread that uses the round, even before the function that makes the round has returned. It
+// may call back into the library, but must not run or free its round, throw or longjmp. What it is shown lives until it
+// returns.
 typedef struct sig_round_options {
     size_t struct_size;
     // How many batches of a wave run at once. At 0 or 1, those without a timeout run on the caller's thread.
@@ -1083,7 +1086,8 @@ typedef struct sig_round_options {
     uint64_t timeout_us;
     // Optional: the microseconds that the whole round has, from when it is opened or restored.
     uint64_t total_timeout_us;
-    // The microseconds that a call which was told to stop may take to give its partial output (250,000).
+    // The microseconds that a call which was told to stop may take to give its partial output. 0 means
+    // 250,000, so give 1 for none.
     uint64_t grace_us;
     // Optional: a result with more text than this is cut to its head and tail. The guard judges it whole.
     size_t max_result_bytes;
@@ -1153,7 +1157,7 @@ sig_status sig_round_ruling(const sig_round *round,
                             sig_ruling *out,
                             sig_error **error);
 
-// Freeing an open round finishes it.
+// Freeing an open round finishes it, which may run its callbacks.
 void sig_round_free(sig_round *round);
 
 // ---- Plans: rounds that the host runs itself ------------------------------------------------------------------------
@@ -1238,8 +1242,11 @@ sig_status sig_context_open(const sig_context *context,
                             sig_round **out,
                             sig_error **error);
 
-// Adds the next call of the response, which may start at once. `out_index` may be NULL. Only when the guard is about to
-// stop the run, which refuses a response whole, is no call planned before the seal.
+// Adds the next call of the response, which may start at once. `out_index` may be NULL. After the seal, this is
+// LIBSIG_ERROR_INVALID_ARGUMENT.
+//
+// When one more block would stop the run, the calls are planned only at the seal, because a stop refuses a response
+// whole. Until then sig_round_count is 0, and sig_round_call does not know them.
 sig_status sig_round_add(const sig_round *round,
                          const sig_call *call,
                          size_t *out_index,
@@ -1248,11 +1255,16 @@ sig_status sig_round_add(const sig_round *round,
 // Says that the response has ended, so that no call will be added. Sealing again does nothing.
 sig_status sig_round_seal(const sig_round *round, sig_error **error);
 
-// Runs calls through the vtables of the view's tools and sources, also those that other threads add, until the round is
-// sealed and nothing more can run. `out_held_count`, which may be NULL, gets the number of held calls: if it is 0,
-// finish the round. A batch with a timeout runs on a thread of its own, which is left behind if its tool does not
-// return. It is LIBSIG_ERROR_BUSY if the round is being run already.
-sig_status sig_round_run(const sig_round *round, size_t *out_held_count, sig_error **error);
+// Runs calls through the vtables of the view's tools and sources, also those that other threads add. It returns when
+// nothing more can run, and the round is sealed, interrupted or finished. `out_held_count`, which may be NULL, gets the
+// number of calls that sig_round_call shows as `held`. If it is 0, finish the round. It is LIBSIG_ERROR_BUSY if the round
+// is being run already.
+//
+// A batch with a timeout runs on a thread of its own, which is left behind if its tool does not return. Do not unload
+// the library after that.
+sig_status sig_round_run(const sig_round *round,
+                         size_t *out_held_count,
+                         sig_error **error);
 
 // Answers for a held call. The round must then be run again, unless it is still running. If new arguments are not
 // valid, this fails and the call stays held. It is LIBSIG_ERROR_ANSWERED if the call is not held, or no longer.
@@ -1276,7 +1288,7 @@ sig_status sig_round_suspend(const sig_round *round, sig_text **out, sig_error *
 
 // The context and the round that sig_round_snapshot saved, in any language. The round is sealed. Every call keeps its
 // invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that has yet
-// to start is refused if `view` no longer has its tool, or takes its arguments. `view` and `options` may be NULL.
+// to start is refused if `view` lacks its tool, or no longer accepts its arguments. `view` and `options` may be NULL.
 sig_status sig_round_restore(sig_str snapshot,
                              const sig_view *view,
                              const sig_round_options *options,
@@ -1296,9 +1308,10 @@ typedef int32_t sig_step_kind;
 #define LIBSIG_STEP_STOP 2
 // Nothing can be done until the round or its parent is changed, as by a result or a new call, or `limit_us` has passed.
 #define LIBSIG_STEP_WAIT 3
-// Nothing runs, and the rest waits for sig_round_decide. This is the time to save the round.
+// Nothing runs, and the rest waits for sig_round_decide on the calls that are `held`. Now is the time to save the round.
 #define LIBSIG_STEP_HELD 4
 
+// One answer of sig_round_step.
 typedef struct sig_step {
     size_t struct_size;
     sig_step_kind kind;

@@ -16,7 +16,7 @@ func (c *Context) Dispatch(ctx context.Context, view *View, calls []Call, option
 	if view == nil {
 		return nil, newError(ErrInvalidArgument, "the view is nil")
 	}
-	round, err := c.Plan(view, calls, options)
+	round, err := c.plan(view, calls, options)
 	if err != nil {
 		return nil, err
 	}

@@ -309,6 +309,7 @@ func TestBadOptionsRunNothing(t *testing.T) {
 	fails(t, errorOf(h.conversation.Dispatch(background, nil, calls("echo"), nil)), sig.ErrInvalidArgument)
 	equal(t, must(h.conversation.History()), nil)
 	equal(t, statuses(h.dispatch()), "")
+	check(must(h.conversation.Plan(nil, nil, &sig.RoundOptions{Timeout: -1})).Close())
 }
 
 // Timeouts race with results here, and each call must get the one or the other.

@@ -21,9 +21,9 @@ type Hooks struct {
 	// sees the calls that the guard blocked. A gate that would have to wait should hold the call. If it panics, the call
 	// is refused.
 	Gate func(PlannedCall) GateAnswer
-	// Rewrite sees all that tools give before anything keeps it: results, failed attempts and errors. It is enough to
-	// edit Text or Parts, but to empty a result, clear both. It may run several times at once. If it panics, the call
-	// keeps its status and its output is left out.
+	// Rewrite sees all that tools give before anything keeps it: results, failed attempts and errors. Edit Text or
+	// Parts, and leave the other as it is. An emptied Text is an edit too. It may run several times at once. If it
+	// panics, the call keeps its status and its output is left out.
 	Rewrite func(PlannedCall, Result) Result
 	// Observe hears the events of one round one at a time and in order, and no batch starts meanwhile. A panic is
 	// ignored.

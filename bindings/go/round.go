@@ -33,6 +33,12 @@ type Round struct {
 // Plan decides which calls run, which share a result and which are refused, and opens their round. With a nil view,
 // every tool is taken to exist and to be freeform. It is [ErrBusy] while another round of the context is open.
 func (c *Context) Plan(view *View, calls []Call, options *RoundOptions) (*Round, error) {
+	given := orZero(options)
+	given.Timeout = max(given.Timeout, 0) // Release 0.1.0 took any Timeout here.
+	return c.plan(view, calls, &given)
+}
+
+func (c *Context) plan(view *View, calls []Call, options *RoundOptions) (*Round, error) {
 	return makeRound(view, options, func(f *frame, v *C.sig_view, o *C.sig_round_options, out **C.sig_round) C.sig_status {
 		first, count := array(f, calls, Call.native)
 		return C.sig_context_plan(c.in(f), v, first, count, o, out, &f.detail)

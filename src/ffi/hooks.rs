@@ -116,10 +116,10 @@ impl sig_rewrite {
     }
 }
 
-/// Replaces the result that the rewriter was shown: copy that struct, change its `text` or its `parts`, and pass it here.
-/// An empty `text` or `parts` means that the other one counts, so to empty a result, clear both.
-/// A bad detail is an error, and is left out. If the result cannot be read at all, as when it is NULL, the call keeps its
-/// status and its output is left out.
+/// Replaces the result that the rewriter was shown. Copy that struct, change its `text` or its `parts`, leave the other
+/// as it is, and pass it here. An emptied `text` is a change too; to keep no parts at all, empty both. A bad detail is an
+/// error, and is left out. If the result cannot be read, as when it is NULL, the call keeps its status and its output is
+/// left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_rewrite_replace(
     rewrite: Option<&sig_rewrite>,
@@ -131,7 +131,7 @@ pub unsafe extern "C" fn sig_rewrite_replace(
         let replacement = &mut *lock(&rewrite.replacement);
         *replacement = Some(left_out(rewrite.status));
         // SAFETY: the header's contract covers the pointer.
-        let (result, details) = unsafe { GivenResult::read(result) }?.without_flaws();
+        let (result, details) = unsafe { GivenResult::read_rewritten(result) }?.without_flaws();
         details.and(replacement.insert(result).check())
     })
 }
@@ -165,7 +165,7 @@ pub struct sig_event {
     pub kind: sig_event_kind,
     /// For LIBSIG_EVENT_ENDED, whether its own time or the round's ran out while it ran.
     pub timed_out: Flag,
-    /// The call's index in its round.
+    /// The call's index in its round. For a child call, whose invocation has a parent, that is the round of children.
     pub index: usize,
     /// The call, with the provider's id.
     pub call: *const sig_planned_call,

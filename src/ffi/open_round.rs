@@ -34,8 +34,11 @@ pub unsafe extern "C" fn sig_context_open(
     })
 }
 
-/// Adds the next call of the response, which may start at once. `out_index` may be NULL. Only when the guard is about to
-/// stop the run, which refuses a response whole, is no call planned before the seal.
+/// Adds the next call of the response, which may start at once. `out_index` may be NULL. After the seal, this is
+/// LIBSIG_ERROR_INVALID_ARGUMENT.
+///
+/// When one more block would stop the run, the calls are planned only at the seal, because a stop refuses a response
+/// whole. Until then sig_round_count is 0, and sig_round_call does not know them.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_add(
     round: Option<&sig_round>,
@@ -59,10 +62,13 @@ pub extern "C" fn sig_round_seal(
     boundary(error, || required(round, "round").map(|round| round.round.seal()))
 }
 
-/// Runs calls through the vtables of the view's tools and sources, also those that other threads add, until the round is
-/// sealed and nothing more can run. `out_held_count`, which may be NULL, gets the number of held calls: if it is 0,
-/// finish the round. A batch with a timeout runs on a thread of its own, which is left behind if its tool does not
-/// return. It is LIBSIG_ERROR_BUSY if the round is being run already.
+/// Runs calls through the vtables of the view's tools and sources, also those that other threads add. It returns when
+/// nothing more can run, and the round is sealed, interrupted or finished. `out_held_count`, which may be NULL, gets the
+/// number of calls that sig_round_call shows as `held`. If it is 0, finish the round. It is LIBSIG_ERROR_BUSY if the round
+/// is being run already.
+///
+/// A batch with a timeout runs on a thread of its own, which is left behind if its tool does not return. Do not unload
+/// the library after that.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_run(
     round: Option<&sig_round>,
@@ -134,7 +140,7 @@ pub extern "C" fn sig_round_suspend(
 
 /// The context and the round that sig_round_snapshot saved, in any language. The round is sealed. Every call keeps its
 /// invocation id and its decision. One that was running has an unknown outcome, and does not run again. One that has yet
-/// to start is refused if `view` no longer has its tool, or takes its arguments. `view` and `options` may be NULL.
+/// to start is refused if `view` lacks its tool, or no longer accepts its arguments. `view` and `options` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_round_restore(
     snapshot: sig_str,

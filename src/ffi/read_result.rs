@@ -24,6 +24,23 @@ impl GivenResult {
         unsafe { Self::copy(&read(result, "result")?) }
     }
 
+    /// As [`Self::read`], but an empty text beside unchanged parts is an edit. Elsewhere it says that the parts count, and
+    /// here that would let a secret through which was the whole text.
+    ///
+    /// # Safety
+    /// As for [`Self::read`].
+    pub(super) unsafe fn read_rewritten(result: *const sig_result) -> Result<Self> {
+        // SAFETY: the caller vouches for the struct and for its pointers.
+        let (given, mut copy) = unsafe { read(result, "result").and_then(|given| Ok((given, Self::copy(&given)?))) }?;
+        if given.text.len == 0
+            && given.text_hash != text_hash(b"")
+            && given.text_hash == text_hash(&joined_text(&copy.result))
+        {
+            copy.result.replace_text(Part::text(""));
+        }
+        Ok(copy)
+    }
+
     /// # Safety
     /// All that `given` points at is valid.
     unsafe fn copy(given: &sig_result) -> Result<Self> {

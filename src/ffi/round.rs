@@ -172,7 +172,7 @@ pub unsafe extern "C" fn sig_round_ruling(
     })
 }
 
-/// Freeing an open round finishes it.
+/// Freeing an open round finishes it, which may run its callbacks.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_free(round: Option<Box<sig_round>>) {
     getter(round, drop);

@@ -10,9 +10,12 @@ use super::planned::sig_planned_call;
 use super::result::sig_result;
 use crate::{Result, RoundOptions};
 
-/// The options of one round. Its child calls inherit them. A callback may run on any thread that uses the round, may
-/// call back into the library, and must not throw or longjmp. What it is shown lives until it returns. It may first run
-/// before the function that makes the round has returned.
+/// The options of one round. Its child calls inherit them, callbacks included. A time of 2^63 microseconds or more is an
+/// error: 0 is the way to set no limit.
+///
+/// A callback may run on any thread that uses the round, even before the function that makes the round has returned. It
+/// may call back into the library, but must not run or free its round, throw or longjmp. What it is shown lives until it
+/// returns.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct sig_round_options {
@@ -31,7 +34,8 @@ pub struct sig_round_options {
     pub timeout_us: u64,
     /// Optional: the microseconds that the whole round has, from when it is opened or restored.
     pub total_timeout_us: u64,
-    /// The microseconds that a call which was told to stop may take to give its partial output (250,000).
+    /// The microseconds that a call which was told to stop may take to give its partial output. 0 means
+    /// 250,000, so give 1 for none.
     pub grace_us: u64,
     /// Optional: a result with more text than this is cut to its head and tail. The guard judges it whole.
     pub max_result_bytes: usize,

@@ -22,9 +22,10 @@ pub const LIBSIG_STEP_RUN: sig_step_kind = sig_step_kind(1);
 pub const LIBSIG_STEP_STOP: sig_step_kind = sig_step_kind(2);
 /// Nothing can be done until the round or its parent is changed, as by a result or a new call, or `limit_us` has passed.
 pub const LIBSIG_STEP_WAIT: sig_step_kind = sig_step_kind(3);
-/// Nothing runs, and the rest waits for sig_round_decide. This is the time to save the round.
+/// Nothing runs, and the rest waits for sig_round_decide on the calls that are `held`. Now is the time to save the round.
 pub const LIBSIG_STEP_HELD: sig_step_kind = sig_step_kind(4);
 
+/// One answer of sig_round_step.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct sig_step {

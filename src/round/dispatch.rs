@@ -16,8 +16,9 @@ impl Context {
 }
 
 impl Round {
-    /// Runs calls through the view's tools and sources, also those that other threads add, until the round is sealed
-    /// and nothing more can run. Returns the positions of the calls that are held: if there are none, finish the round.
+    /// Runs calls through the view's tools and sources, also those that other threads add. It returns when nothing
+    /// more can run and the round is sealed, interrupted or finished, and gives the positions of the held calls. If there
+    /// are none, finish the round.
     ///
     /// A batch with a timeout runs on a thread of its own, which is left behind if its tool does not return.
     /// Fails with `Busy` if the round is being run already.

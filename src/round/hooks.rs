@@ -28,7 +28,7 @@ pub enum EventKind {
 pub struct Event {
     /// What has happened.
     pub kind: EventKind,
-    /// The call's position in its round.
+    /// The call's position in its round. For a [child call](crate::Invocation::is_nested), that is the round of children.
     pub index: usize,
     /// The call, with the provider's id.
     pub call: PlannedCall,

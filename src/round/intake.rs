@@ -27,8 +27,8 @@ impl Context {
 impl Round {
     /// Adds the next call of the response, and returns its position. It may start at once.
     ///
-    /// Only when the guard is about to stop the run, which refuses a response whole, is no call planned before the seal.
-    /// Fails with `InvalidArgument` once the round is sealed.
+    /// When one more block would stop the run, the calls are planned only at the seal, because a stop refuses a response
+    /// whole. Fails with `InvalidArgument` once the round is sealed.
     pub fn add(&self, call: &Call<'_>) -> Result<usize> {
         let (time_ms, unknown_tools) = self.change_now(|machine| (machine.time_ms(), machine.unknown_tools));
         let mut calls = self.examiner(time_ms).examine(std::slice::from_ref(call), unknown_tools);

@@ -88,6 +88,13 @@ static void clear_both(void *user, const sig_planned_call *call, const sig_resul
     OK(sig_rewrite_replace(rewrite, &edited, NULL));
 }
 
+static void clear_text(void *user, const sig_planned_call *call, const sig_result *result, const sig_rewrite *rewrite) {
+    (void)user, (void)call;
+    sig_result edited = *result;
+    edited.text = S("");
+    OK(sig_rewrite_replace(rewrite, &edited, NULL));
+}
+
 static void a_result_can_be_emptied(rewriter *rewrite) {
     sig_round *round = rewritten("leak", rewrite);
     CHECK_STR(result_at(round, 0).text, "");
@@ -168,6 +175,7 @@ int main(void) {
     a_bad_detail_is_left_out_and_the_rest_counts();
     failed_attempts_and_errors_are_rewritten_too();
     a_result_can_be_emptied(clear_both);
+    a_result_can_be_emptied(clear_text);
     without_a_rewriter_the_secret_is_saved();
     host_close(&h);
 }

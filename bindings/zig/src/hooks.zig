@@ -72,7 +72,7 @@ pub const Hooks = struct {
     ///   the call.
     /// - `rewrite(host, arena: Allocator, call: PlannedCall, result: Result) !?Result` sees all that tools give before
     ///   anything keeps it, on several threads at once if they do. It returns the result with its `text` or its `parts`
-    ///   changed, or null to keep it. To empty a result, clear both. After an error the call keeps its status, and its
+    ///   changed and the other as it was, or null to keep it. After an error the call keeps its status, and its
     ///   output is left out.
     /// - `observe(host, event: Event) void` hears the events of a round one at a time and in order.
     /// - `deinit(host) void` runs once for each round that was made with these hooks, when that round and its children

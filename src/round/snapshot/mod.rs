@@ -68,7 +68,7 @@ impl Round {
     /// The context and the round that [`snapshot`](Self::snapshot) saved, in any language. The round is sealed.
     ///
     /// Every call keeps its invocation id and its decision. One that was running has an unknown outcome, and does not
-    /// run again. One that has yet to start is refused if `view` no longer has its tool, or takes its arguments.
+    /// run again. One that has yet to start is refused if `view` lacks its tool, or no longer accepts its arguments.
     ///
     /// Fails with `Format` if the snapshot is damaged, and with `Unsupported` if a newer release wrote it.
     pub fn restore(snapshot: impl AsRef<[u8]>, view: Option<&View>, options: &RoundOptions) -> Result<(Context, Self)> {
