@@ -113,7 +113,7 @@ fn drive(
         assert_eq!(c::sig_context_new(null(), &mut context, null_mut()), 0);
         let (first, count) = (calls.as_ptr(), calls.len());
         assert_eq!(c::sig_context_dispatch(context, view, first, count, null(), &mut round, null_mut()), 0);
-        check((*round.cast::<rust::sig_round>()).outcome().unwrap().results());
+        check((*round.cast::<crate::ffi::round::sig_round>()).outcome().unwrap().results());
         c::sig_registry_free(registry);
         c::sig_context_free(context);
         c::sig_round_free(round);

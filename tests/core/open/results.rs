@@ -17,7 +17,8 @@ fn a_secret_is_kept_nowhere_however_it_arrives() {
     let (context, heard) = (Context::default(), Heard::default());
     let options = heard.observing(redacting().with_timeout(HOUR).with_grace(HOUR));
     let round = plan_with(&context, &["read", "read", "write 1", "write 2", "write 3", "write 4", "write 5"], &options);
-    let ways: [&dyn Fn(usize, &sig::Batch); 6] = [
+    type Way<'a> = &'a dyn Fn(usize, &sig::Batch);
+    let ways: [Way<'_>; 6] = [
         &|index, _| {
             round.retry(index, ToolResult::error("bad key hunter2")).unwrap();
             round.complete(index, ToolResult::ok("key=hunter2")).unwrap();

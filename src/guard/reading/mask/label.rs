@@ -88,7 +88,7 @@ pub(super) fn names_volatile_number(text: &[u8], start: usize, end: usize) -> bo
 /// Whether the five digits at `start` are a port of this machine, in the range that the system hands out.
 fn is_local_port(text: &[u8], start: usize) -> bool {
     let (host, port) = text.split_at(start);
-    (host.ends_with(b"127.0.0.1:") || host.ends_with(b"localhost:")) && port >= b"32768"
+    (host.ends_with(b"127.0.0.1:") || host.ends_with(b"localhost:")) && port >= b"32768".as_slice()
 }
 
 fn follows_volatile_name(text: &[u8], start: usize, digits: usize) -> bool {
