@@ -44,6 +44,11 @@ impl Slot {
         self.started.is_some() || self.has_heard_from_tool
     }
 
+    /// It was given up before it started, and its result is still being prepared.
+    pub(in crate::round) fn is_being_cancelled(&self) -> bool {
+        self.is_arriving && self.accepted.is_none() && !self.may_have_run()
+    }
+
     pub(super) fn lacks_result(&self) -> bool {
         self.is_open() && self.fallback.is_none()
     }

@@ -148,6 +148,10 @@ impl Machine {
         if self.settings.measures_time { self.now } else { Duration::ZERO }
     }
 
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.interruption.is_some()
+    }
+
     pub(super) fn reason_to_start_nothing(&self) -> Option<&str> {
         let is_cancelled = self.settings.cancel.as_ref().is_some_and(Cancel::is_tripped);
         self.interruption.as_deref().or(is_cancelled.then_some(wording::CANCELLED))

@@ -51,8 +51,18 @@ impl Round {
             return Err(Error::invalid("a round of child calls cannot be saved; save its parent's round"));
         }
         machine.check_not_finished()?;
-        let calls = machine.calls.iter().zip(&machine.slots).map(|(call, slot)| v1::Call::new(call, slot));
-        let deferred = machine.deferred.iter().map(|call| v1::Call::new(call, &Slot::default()));
+        // A call that will not run here must not look as if it were waiting. The reason has yet to pass the rewriter.
+        let cancelled = self.accept(wording::never_started("").with_duration(Duration::ZERO), machine.time_ms());
+        let calls = machine.calls.iter().zip(&machine.slots).map(|(call, slot)| {
+            v1::Call::new(call, slot, slot.fallback.as_deref().or(slot.is_being_cancelled().then_some(&cancelled)))
+        });
+        let deferred = machine.deferred.iter().map(|call| {
+            v1::Call::new(
+                call,
+                &Slot::default(),
+                (machine.is_interrupted() && !call.is_refused()).then_some(&cancelled),
+            )
+        });
         let are_planned = machine.deferred.is_empty();
         Ok(v1::Snapshot {
             format: FORMAT.to_owned(),
@@ -77,6 +87,9 @@ impl Round {
         let context = Context::restore(saved.context.get())?;
         let round = context.open(view, options)?;
 
+        if !saved.are_planned && saved.calls.iter().any(|call| call.fallback.is_some()) {
+            round.interrupt("");
+        }
         let reads_evidence = saved.evidence_version == EVIDENCE_VERSION;
         let read_call = |(index, call): (usize, v1::Call)| {
             round
@@ -107,7 +120,7 @@ impl Round {
             positions.clone().for_each(|index| machine.place(index, view, options, false));
             for index in positions {
                 let (call, slot) = (&machine.calls[index], &mut machine.slots[index]);
-                if slot.started.is_some() && slot.accepted.is_none() {
+                if (slot.started.is_some() || slot.fallback.is_some()) && slot.accepted.is_none() {
                     let lost = || wording::lost_in_restart(call.effect).with_duration(Duration::ZERO);
                     let fallback = slot.fallback.take().map(|fallback| *fallback);
                     let accepted = fallback.unwrap_or_else(|| self.accept(lost(), machine.time_ms()));
@@ -148,7 +161,7 @@ impl Round {
         if !is_planned && !matches!(decision, Decision::Refuse { .. }) {
             return Err(Error::invalid("it is invalid, and not refused"));
         }
-        let has_begun = slot.started.is_some() || slot.accepted.is_some();
+        let has_begun = slot.started.is_some() || slot.accepted.is_some() || slot.fallback.is_some();
         match decision {
             Decision::Run { .. } if !(saved.held && has_begun) => {}
             _ if has_begun => return Err(Error::invalid("it has started, though it is not to run")),

@@ -88,7 +88,7 @@ struct Part {
 }
 
 impl Call {
-    pub(super) fn new(call: &PlannedCall, slot: &Slot) -> crate::Result<Self> {
+    pub(super) fn new(call: &PlannedCall, slot: &Slot, fallback: Option<&Accepted>) -> crate::Result<Self> {
         let retry = |(failure, next): &(Accepted, crate::Invocation)| {
             Ok(Retry { failure: Result::new(failure)?, next_id: next.id })
         };
@@ -108,7 +108,7 @@ impl Call {
             was_held: call.facts.was_held,
             started: slot.may_have_run(),
             retries: slot.retries.iter().map(retry).collect::<crate::Result<_>>()?,
-            fallback: slot.fallback.as_deref().map(Result::new).transpose()?,
+            fallback: fallback.map(Result::new).transpose()?,
             result: slot.accepted.as_ref().map(Result::new).transpose()?,
         })
     }

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use serde_json::{Value, json};
 use sig::{
-    Context, Effect, ErrorKind, EventKind, Filter, GateAnswer, HostRun, Part, Registry, Round, RoundOptions, Status,
-    Step, ToolResult, Verdict,
+    Context, Effect, ErrorKind, Event, EventKind, Filter, GateAnswer, HostRun, Part, Registry, Round, RoundOptions,
+    Status, Step, ToolResult, Verdict,
 };
 
 use super::support::*;
@@ -92,6 +92,33 @@ fn an_interrupted_round_starts_nothing_elsewhere_either() {
     round.interrupt("");
     round.add(&calls(&["send 2"])[0]).unwrap();
     assert!(echo_all(&restore(&round.snapshot().unwrap()).1).is_empty());
+}
+
+#[test]
+fn a_call_that_is_being_cancelled_does_not_run_elsewhere() {
+    let saved = Arc::new(Mutex::new(Vec::new()));
+    let file = saved.clone();
+    let save = move |round: &Round, _: &Event| file.lock().unwrap().push(round.snapshot().unwrap());
+    plan_observed(&["read", "send", "write"], holding("send"), save).interrupt("");
+
+    // When the observer hears of the first call's end, the results of the others are still on their way.
+    let heard = Heard::default();
+    let options = heard.observing(RoundOptions::default());
+    let (_, restored) = Round::restore(&saved.lock().unwrap()[0], Some(&host_view()), &options).unwrap();
+    assert_eq!(echo_all(&restored), [0; 0]);
+    assert_eq!((statuses(restored.finish()), &*heard.take()), (vec![Status::Cancelled; 3], "Ended 1, Ended 2"));
+}
+
+#[test]
+fn an_interruption_also_holds_for_calls_that_were_waiting_for_the_seal() {
+    let context = context_with(|options| options.guard = quick_to_block());
+    repeat_until(&context, "read 1", Verdict::Block);
+    let round = context.open(Some(&host_view()), &RoundOptions::default()).unwrap();
+    round.add(&calls(&["send"])[0]).unwrap();
+    round.interrupt("");
+    let (_, restored) = restore(&round.snapshot().unwrap());
+    assert_eq!(echo_all(&restored), [0; 0]);
+    assert_eq!(statuses(restored.finish()), [Status::Cancelled]);
 }
 
 #[test]

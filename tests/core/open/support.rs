@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use sig::{
@@ -79,4 +79,22 @@ impl Heard {
         let events = std::mem::take(&mut *self.0.lock().unwrap());
         events.iter().map(|event| format!("{:?} {}", event.kind, event.index)).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Plans a round whose observer gets the round with each event after the plan.
+pub fn plan_observed(
+    lines: &[&str],
+    options: RoundOptions,
+    observer: impl Fn(&Round, &Event) + Send + Sync + 'static,
+) -> Arc<Round> {
+    let this_round = Arc::new(OnceLock::<Weak<Round>>::new());
+    let handle = this_round.clone();
+    let options = options.with_observer(move |event| {
+        if let Some(round) = handle.get().and_then(Weak::upgrade) {
+            observer(&round, event);
+        }
+    });
+    let round = Arc::new(plan_with(&Context::default(), lines, &options));
+    this_round.set(Arc::downgrade(&round)).unwrap();
+    round
 }
