@@ -16,7 +16,11 @@ impl Round {
     /// Fails with `Answered` if the call must not run: it has its result, or the round is finished or cancelled. Fails
     /// with `Busy` while it is held. The order of the waves is the host's to keep, and starting twice is harmless.
     pub fn start(&self, index: usize) -> Result<()> {
-        self.change_now(|machine| machine.start(index))
+        if self.change_now(|machine| machine.start(index))? && self.shared.options.hooks.observer.is_some() {
+            // The observer may have called it off, as when it could not save the round.
+            self.change(|machine| machine.confirm_start(index))?;
+        }
+        Ok(())
     }
 
     /// Gives a call its result. Calls complete in any order and once: a second result fails with `Answered`.

@@ -116,18 +116,25 @@ impl Machine {
         self.is_finished() || self.reason_to_start_nothing().is_some() || self.has_been_stopped(index)
     }
 
-    pub(in crate::round) fn start(&mut self, index: usize) -> Result<()> {
+    /// Returns false if the call had started already.
+    pub(in crate::round) fn start(&mut self, index: usize) -> Result<bool> {
         self.check_not_held(index)?;
         self.check_open(index)?;
         if self.slots[index].started.is_some() {
-            return Ok(());
+            return Ok(false);
         }
-        if let Some(reason) = self.reason_to_start_nothing().map(str::to_owned) {
-            self.give_up(index, &reason);
-            return Err(answered(index, "was cancelled"));
-        }
+        self.confirm_start(index)?;
         self.mark_started(index);
-        Ok(())
+        Ok(true)
+    }
+
+    /// Cancels a call whose tool has not begun, if it may no longer begin.
+    pub(in crate::round) fn confirm_start(&mut self, index: usize) -> Result<()> {
+        self.check_open(index)?;
+        let Some(reason) = self.reason_to_start_nothing().map(str::to_owned) else { return Ok(()) };
+        self.slots[index].started = None;
+        self.give_up(index, &reason);
+        Err(answered(index, "was cancelled"))
     }
 
     pub(super) fn mark_started(&mut self, index: usize) {

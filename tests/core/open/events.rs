@@ -2,7 +2,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use sig::{
-    Call, Context, Effect, EventKind, GateAnswer, Job, Registry, Round, RoundOptions, Status, Step, ToolResult, Verdict,
+    Call, Context, Effect, ErrorKind, EventKind, GateAnswer, Job, Registry, Round, RoundOptions, Status, Step,
+    ToolResult, Verdict,
 };
 
 use super::support::*;
@@ -74,6 +75,13 @@ fn an_observer_can_call_off_a_call_that_is_about_to_run() {
     this_round.set(Arc::downgrade(&round)).unwrap();
     assert!(matches!(round.step(), Step::Done));
     assert_eq!(texts(round.finish()), ["The call was cancelled before it started: the round could not be saved."; 3]);
+}
+
+#[test]
+fn an_observer_can_call_off_a_call_that_the_host_starts() {
+    let round = plan_observed(&["send"], RoundOptions::default(), |round, _| round.interrupt("not saved"));
+    assert_eq!(round.start(0).unwrap_err().kind(), ErrorKind::Answered);
+    assert_eq!(texts(round.finish()), ["The call was cancelled before it started: not saved."]);
 }
 
 #[test]
