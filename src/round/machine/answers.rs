@@ -292,7 +292,12 @@ impl Machine {
             if matches!(decision, Decision::Run { .. }) && self.slots[index].accepted.is_none() {
                 let accepted = self.slots[index].fallback.take().map(|fallback| *fallback).unwrap_or_else(|| {
                     let usual = if held { wording::NOT_APPROVED } else { wording::ENDED_FIRST };
-                    let mut result = self.without_answer(index, self.reason_to_start_nothing().unwrap_or(usual));
+                    let reason = match self.reason_to_start_nothing() {
+                        // Nothing passes the rewriter any more, and the host's reason may hold a secret.
+                        Some(_) if self.settings.has_rewriter => wording::CANCELLED,
+                        reason => reason.unwrap_or(usual),
+                    };
+                    let mut result = self.without_answer(index, reason);
                     let time_ms = self.stamp(index, &mut result);
                     accept(result, time_ms)
                 });

@@ -75,6 +75,7 @@ struct Settings {
     timeout: Option<Duration>,
     total_timeout: Option<Duration>,
     grace: Duration,
+    has_rewriter: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,6 +111,7 @@ impl Machine {
                 timeout: options.timeout,
                 total_timeout: options.total_timeout,
                 grace: options.grace.unwrap_or(DEFAULT_GRACE),
+                has_rewriter: options.hooks.rewriter.is_some(),
             },
             now: Duration::ZERO,
             skipped: Duration::ZERO,

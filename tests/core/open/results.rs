@@ -54,6 +54,14 @@ fn the_reason_of_an_interruption_is_rewritten_too() {
 }
 
 #[test]
+fn a_reason_that_has_not_passed_the_rewriter_is_not_kept() {
+    let round = plan_observed(&["read 1", "read 2"], redacting(), |round, _| _ = round.finish());
+    round.interrupt("hunter2 has expired");
+    assert_eq!(statuses(round.finish()), [Status::Cancelled; 2]);
+    assert!(!texts(round.finish()).concat().contains("hunter2"));
+}
+
+#[test]
 fn a_rewriter_that_panics_lets_nothing_through_but_the_status() {
     let options = RoundOptions::default().with_rewriter(|_, _| panic!("bad pattern"));
     let outcome = play(&Context::default(), &[r#"write "hunter2""#], &options);
