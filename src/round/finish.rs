@@ -96,6 +96,9 @@ impl Round {
             let deferred = std::mem::take(&mut machine.deferred);
             machine.seal_with(deferred, self.shared.view.as_ref(), self.context().options());
         }
+        if machine.slots.iter().any(|slot| slot.accepted.is_none()) {
+            machine.note_time(self.shared.stopwatch.elapsed());
+        }
         let (mut slots, mut results) = machine.finish(|result, time_ms| self.accept(result, time_ms));
         let warnings = self.record(&machine.calls, &slots, &results);
         drop(lease);

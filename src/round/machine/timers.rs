@@ -28,11 +28,15 @@ impl Stop {
 impl Machine {
     /// Takes the time since the round was opened, and acts on the deadlines that have passed.
     pub(in crate::round) fn set_time(&mut self, elapsed: Duration) {
-        // Threads read the clock before they get the lock, so their times can come out of order.
-        self.now = self.now.max(elapsed.saturating_add(self.skipped));
+        self.note_time(elapsed);
         if self.next_deadline().is_some_and(|deadline| deadline <= self.now) {
             self.pass_deadlines();
         }
+    }
+
+    pub(in crate::round) fn note_time(&mut self, elapsed: Duration) {
+        // Threads read the clock before they get the lock, so their times can come out of order.
+        self.now = self.now.max(elapsed.saturating_add(self.skipped));
     }
 
     pub(in crate::round) fn advance(&mut self, time: Duration) {

@@ -170,6 +170,14 @@ fn children_stop_with_their_parent_and_are_recorded_first() {
 }
 
 #[test]
+fn a_call_that_is_left_unanswered_has_run_until_the_finish() {
+    let (round, pause) = (plan(&Context::default(), &["send"]), Duration::from_millis(5));
+    round.start(0).unwrap();
+    thread::sleep(pause);
+    assert!(round.finish().results()[0].duration >= Some(pause));
+}
+
+#[test]
 fn dispatch_leaves_a_hanging_tool_behind() {
     let (registry, (release, released), (report, reported)) = (Registry::new(), mpsc::channel::<()>(), mpsc::channel());
     let channels = Mutex::new((released, report));
