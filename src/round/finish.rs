@@ -82,8 +82,9 @@ impl Round {
         }
         self.shared.outcome.get_or_init(|| self.make_outcome());
         // The observer hears of the end only now, when it can no longer wait for an outcome that is being made.
-        if self.shared.options.hooks.observer.is_some() || self.lock().is_driven {
-            self.change(|_| ());
+        let locked = self.lock();
+        if locked.is_driven || locked.machine.has_follow_up() {
+            self.follow_up(locked);
         }
     }
 

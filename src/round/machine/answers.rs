@@ -105,7 +105,10 @@ impl Machine {
 
     pub(in crate::round) fn check_may_go_on(&self, index: usize) -> Result<()> {
         self.check_open(index)?;
-        self.stop_of(index).map_or(Ok(()), |_| Err(answered(index, "has been told to stop")))
+        if self.is_interrupted() || self.stop_of(index).is_some() {
+            return Err(answered(index, "has been told to stop"));
+        }
+        Ok(())
     }
 
     pub(in crate::round) fn has_result(&self, index: usize) -> bool {
@@ -306,7 +309,7 @@ impl Machine {
                 self.give_up(index, wording::NOT_APPROVED);
             }
         }
-        self.note_running_writes();
+        self.let_go_of_batches();
         self.phase = Phase::Finished;
 
         let mut slots = std::mem::take(&mut self.slots);

@@ -80,6 +80,12 @@ impl Machine {
             for first_call in self.running.keys().copied().collect::<Vec<_>>() {
                 self.stop_batch(first_call, reason, false);
             }
+            for index in 0..self.slots.len() {
+                // The host started this one by itself, so it is in no batch.
+                if self.slots[index].handed_out_with.is_none() {
+                    self.interrupt_children(index, reason);
+                }
+            }
             self.cancel_waiting_calls(reason);
         }
     }
@@ -94,13 +100,17 @@ impl Machine {
             in_flight: in_flight.filter(|_| batch.ordered),
             is_told: false,
         });
-        for &index in &batch.calls {
+        for index in batch.calls.clone() {
             let slot = &mut self.slots[index];
             slot.was_stopped = true;
             slot.timed_out = slot.lacks_result() && (timed_out || self.is_out_of_time);
-            if slot.has_children {
-                self.chores.push(Chore::InterruptChildren { parent: index, reason: reason.to_owned() });
-            }
+            self.interrupt_children(index, reason);
+        }
+    }
+
+    fn interrupt_children(&mut self, parent: usize, reason: &str) {
+        if self.slots[parent].has_children {
+            self.chores.push(Chore::InterruptChildren { parent, reason: reason.to_owned() });
         }
     }
 
@@ -149,9 +159,10 @@ impl Machine {
     }
 
     /// Lets go of the batches that still run when the round is finished.
-    pub(super) fn note_running_writes(&mut self) {
+    pub(super) fn let_go_of_batches(&mut self) {
         while let Some((_, running)) = self.running.pop_first() {
             self.note_if_still_running(&running.batch);
+            running.batch.calls.iter().for_each(|&index| self.interrupt_children(index, wording::CANCELLED));
         }
     }
 

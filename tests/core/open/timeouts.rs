@@ -170,6 +170,24 @@ fn children_stop_with_their_parent_and_are_recorded_first() {
 }
 
 #[test]
+fn children_start_nothing_once_their_running_parents_round_is_finished() {
+    let round = plan(&Context::default(), &["shell"]);
+    next_batch(&round);
+    let children = round.plan_children(0, &calls(&["write"])).unwrap();
+    round.finish();
+    assert_eq!(echo_all(&children), [0; 0]);
+}
+
+#[test]
+fn an_interruption_reaches_the_children_of_a_call_that_the_host_started() {
+    let round = plan(&Context::default(), &["shell"]);
+    let children = round.plan_children(0, &calls(&["write"])).unwrap();
+    round.interrupt("");
+    assert_eq!(children.start(0).unwrap_err().kind(), ErrorKind::Answered);
+    assert_eq!(round.plan_children(0, &calls(&["write"])).unwrap_err().kind(), ErrorKind::Answered);
+}
+
+#[test]
 fn a_call_that_is_left_unanswered_has_run_until_the_finish() {
     let (round, pause) = (plan(&Context::default(), &["send"]), Duration::from_millis(5));
     round.start(0).unwrap();
