@@ -62,8 +62,9 @@ impl Round {
         let mut locked = self.lock();
         // The parent may have been told to stop by now, and these children would not hear of it.
         locked.machine.check_may_go_on(index)?;
-        locked.children.retain(|(_, child)| child.strong_count() > 0);
-        locked.children.push((index, Arc::downgrade(&children.shared)));
+        let siblings = locked.children.entry(index).or_default();
+        siblings.retain(|sibling| sibling.strong_count() > 0);
+        siblings.push(Arc::downgrade(&children.shared));
         drop(locked);
         children.with_all(calls)
     }

@@ -1,5 +1,6 @@
 //! What the threads of a round share, and the one way in which they change it.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
@@ -43,8 +44,8 @@ pub(super) struct Locked {
     pub(super) machine: Machine,
     /// `None` once the round is finished.
     pub(super) lease: Option<Lease>,
-    /// Each with the position of its parent call.
-    pub(super) children: Vec<(usize, Weak<Shared>)>,
+    /// By the position of their parent call.
+    pub(super) children: BTreeMap<usize, Vec<Weak<Shared>>>,
     /// [`Round::run`] is running.
     pub(super) is_driven: bool,
     /// Counts changes, so that a driver misses none between its last step and its wait.
@@ -68,7 +69,7 @@ impl Round {
         let locked = Locked {
             machine,
             lease: Some(lease),
-            children: Vec::new(),
+            children: BTreeMap::new(),
             is_driven: false,
             changes: 0,
             driver_waits: false,
@@ -160,8 +161,7 @@ impl Round {
 
     fn children_of(&self, parent: usize) -> Vec<Self> {
         let locked = self.lock();
-        let children = locked.children.iter().filter(|(index, _)| *index == parent);
-        children.filter_map(|(_, child)| child.upgrade()).map(Self::visiting).collect()
+        locked.children.get(&parent).into_iter().flatten().filter_map(Weak::upgrade).map(Self::visiting).collect()
     }
 
     /// Waits until the count of changes is no longer `seen`, or for at most `limit`.

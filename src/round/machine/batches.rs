@@ -49,6 +49,7 @@ pub(super) struct Queue {
 
 pub(super) struct Running {
     pub(super) batch: Batch,
+    /// When its time is up or, once it has been told to stop, its grace period.
     pub(super) deadline: Option<Duration>,
     pub(super) stop: Option<Stop>,
     is_claimed: bool,
@@ -139,16 +140,28 @@ impl Machine {
     fn set_running(&mut self, batch: Batch) -> Batch {
         let first_call = batch.calls[0];
         batch.calls.iter().for_each(|&index| self.slots[index].handed_out_with = Some(first_call));
-        let deadline = batch.timeout.and_then(|timeout| self.now.checked_add(timeout));
-        self.running.insert(first_call, Running { batch: batch.clone(), deadline, stop: None, is_claimed: false });
+        self.running
+            .insert(first_call, Running { batch: batch.clone(), deadline: None, stop: None, is_claimed: false });
+        if batch.timeout.is_some() {
+            self.set_timer(first_call, batch.timeout);
+        }
         batch
+    }
+
+    pub(super) fn take_running(&mut self, first_call: usize) -> Option<Running> {
+        let running = self.running.remove(&first_call)?;
+        if let Some(deadline) = running.deadline {
+            self.deadlines.remove(&(deadline, first_call));
+        }
+        self.untold_stops.remove(&first_call);
+        Some(running)
     }
 
     /// What is left of a batch once the observer has heard of its start. Its timer starts anew.
     ///
     /// The observer may have called it off, as when it could not save the round. Then its calls never began.
     pub(in crate::round) fn confirm(&mut self, mut batch: Batch) -> Option<Batch> {
-        let was_stopped = self.running.remove(&batch.calls[0])?.stop.map(|stop| stop.reason);
+        let was_stopped = self.take_running(batch.calls[0])?.stop.map(|stop| stop.reason);
         batch.calls.retain(|&index| self.slots[index].is_open());
         if let Some(reason) = was_stopped.or_else(|| self.reason_to_start_nothing().map(str::to_owned)) {
             for index in batch.calls {
@@ -202,7 +215,7 @@ impl Machine {
 
     pub(in crate::round) fn end_batch(&mut self, first_call: usize, failure: Option<&str>) -> Result<()> {
         self.check_handed_out(first_call)?;
-        match self.running.remove(&first_call) {
+        match self.take_running(first_call) {
             Some(Running { batch, stop: Some(stop), .. }) => self.end_stopped(&batch, &stop),
             Some(Running { batch, .. }) => {
                 let reason = failure.or(self.reason_to_start_nothing()).unwrap_or(wording::NO_RESULT).to_owned();

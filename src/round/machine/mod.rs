@@ -50,6 +50,10 @@ pub(super) struct Machine {
     queue: Queue,
     /// The batches that were handed out and have not ended, by their first call.
     running: BTreeMap<usize, Running>,
+    /// The deadlines of the running batches, each with the batch's first call.
+    deadlines: BTreeSet<(Duration, usize)>,
+    /// The running batches whose driver has yet to hear that they are to stop.
+    untold_stops: BTreeSet<usize>,
     /// Batches that were given up before their driver heard that they are to stop.
     late_stops: Vec<Step>,
     /// Barriers that were told to stop, and whose tools have not said that they did.
@@ -126,6 +130,8 @@ impl Machine {
             held: BTreeSet::new(),
             queue: Queue::default(),
             running: BTreeMap::new(),
+            deadlines: BTreeSet::new(),
+            untold_stops: BTreeSet::new(),
             late_stops: Vec::new(),
             may_still_run: BTreeSet::new(),
             child_may_still_run: false,

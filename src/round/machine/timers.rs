@@ -1,5 +1,6 @@
 //! Timeouts and interruptions. A batch is told to stop, has a grace period to answer, and is then given up.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::batches::Running;
@@ -7,15 +8,12 @@ use super::{Chore, Machine, Step};
 use crate::round::{Batch, wording};
 use crate::{Status, ToolResult};
 
-/// Why, and until when, a batch has been told to stop.
+/// Why a batch has been told to stop.
 pub(super) struct Stop {
     pub(super) reason: String,
     timed_out: bool,
-    grace_ends: Duration,
     /// In an ordered batch, the call that its source was running.
     in_flight: Option<usize>,
-    /// The driver has had its [`Step::Stop`].
-    is_told: bool,
 }
 
 impl Stop {
@@ -46,8 +44,17 @@ impl Machine {
     }
 
     pub(super) fn next_deadline(&self) -> Option<Duration> {
-        let of_batch = |running: &Running| running.stop.as_ref().map(|stop| stop.grace_ends).or(running.deadline);
-        self.running.values().filter_map(of_batch).chain(self.round_deadline()).min()
+        self.deadlines.first().map(|&(deadline, _)| deadline).into_iter().chain(self.round_deadline()).min()
+    }
+
+    /// Gives a running batch `time` from now, in place of its earlier deadline.
+    pub(super) fn set_timer(&mut self, first_call: usize, time: Option<Duration>) {
+        let Some(running) = self.running.get_mut(&first_call) else { return };
+        if let Some(earlier) = running.deadline {
+            self.deadlines.remove(&(earlier, first_call));
+        }
+        running.deadline = time.and_then(|time| self.now.checked_add(time));
+        self.deadlines.extend(running.deadline.map(|deadline| (deadline, first_call)));
     }
 
     fn round_deadline(&self) -> Option<Duration> {
@@ -56,14 +63,12 @@ impl Machine {
 
     #[cold]
     fn pass_deadlines(&mut self) {
-        for first_call in self.running.keys().copied().collect::<Vec<_>>() {
-            let Running { batch, deadline, stop, .. } = &self.running[&first_call];
-            if stop.as_ref().is_some_and(|stop| stop.grace_ends <= self.now) {
-                if let Some(Running { batch, stop: Some(stop), .. }) = self.running.remove(&first_call) {
-                    self.end_stopped(&batch, &stop);
-                    self.tell_stop_later(batch, &stop);
-                }
-            } else if let Some(timeout) = batch.timeout.filter(|_| deadline.is_some_and(|at| at <= self.now)) {
+        let passed = self.deadlines.range(..=(self.now, usize::MAX));
+        for first_call in passed.map(|&(_, first_call)| first_call).collect::<BTreeSet<_>>() {
+            let Running { batch, stop, .. } = &self.running[&first_call];
+            if stop.is_some() {
+                self.end_grace(first_call);
+            } else if let Some(timeout) = batch.timeout {
                 self.stop_batch(first_call, &wording::timed_out(timeout), true);
             }
         }
@@ -93,19 +98,15 @@ impl Machine {
     fn stop_batch(&mut self, first_call: usize, reason: &str, timed_out: bool) {
         let Some(Running { batch, stop: stop @ None, .. }) = self.running.get_mut(&first_call) else { return };
         let in_flight = batch.calls.iter().copied().find(|&index| self.slots[index].lacks_result());
-        *stop = Some(Stop {
-            reason: reason.to_owned(),
-            timed_out,
-            grace_ends: self.now.saturating_add(self.settings.grace),
-            in_flight: in_flight.filter(|_| batch.ordered),
-            is_told: false,
-        });
+        *stop = Some(Stop { reason: reason.to_owned(), timed_out, in_flight: in_flight.filter(|_| batch.ordered) });
         for index in batch.calls.clone() {
             let slot = &mut self.slots[index];
             slot.was_stopped = true;
             slot.timed_out = slot.lacks_result() && (timed_out || self.is_out_of_time);
             self.interrupt_children(index, reason);
         }
+        self.set_timer(first_call, Some(self.settings.grace));
+        self.untold_stops.insert(first_call);
     }
 
     fn interrupt_children(&mut self, parent: usize, reason: &str) {
@@ -114,20 +115,25 @@ impl Machine {
         }
     }
 
-    /// A driver that did not step during the whole grace period must still learn that the batch is to stop.
-    fn tell_stop_later(&mut self, batch: Batch, stop: &Stop) {
-        if !stop.is_told {
-            self.late_stops.push(Step::Stop { batch, timed_out: stop.timed_out });
+    fn end_grace(&mut self, first_call: usize) {
+        // A driver that did not step during the whole grace period must still learn that the batch is to stop.
+        if self.untold_stops.contains(&first_call) {
+            self.late_stops.extend(self.stop_step(first_call));
+        }
+        if let Some(Running { batch, stop: Some(stop), .. }) = self.take_running(first_call) {
+            self.end_stopped(&batch, &stop);
         }
     }
 
     pub(super) fn untold_stop(&mut self) -> Option<Step> {
-        let tell = |running: &mut Running| {
-            let stop = running.stop.as_mut().filter(|stop| !stop.is_told)?;
-            stop.is_told = true;
-            Some(Step::Stop { batch: running.batch.clone(), timed_out: stop.timed_out })
-        };
-        self.late_stops.pop().or_else(|| self.running.values_mut().find_map(tell))
+        self.late_stops
+            .pop()
+            .or_else(|| self.untold_stops.pop_first().and_then(|first_call| self.stop_step(first_call)))
+    }
+
+    fn stop_step(&self, first_call: usize) -> Option<Step> {
+        let Running { batch, stop, .. } = self.running.get(&first_call)?;
+        Some(Step::Stop { batch: batch.clone(), timed_out: stop.as_ref()?.timed_out })
     }
 
     pub(super) fn stop_of(&self, index: usize) -> Option<&Stop> {
@@ -140,9 +146,10 @@ impl Machine {
 
     /// Each call of an ordered batch gets the whole timeout.
     pub(super) fn restart_timer_after(&mut self, index: usize) {
-        let running = self.slots[index].handed_out_with.and_then(|first_call| self.running.get_mut(&first_call));
-        if let Some(running) = running.filter(|running| running.batch.ordered) {
-            running.deadline = running.batch.timeout.and_then(|timeout| self.now.checked_add(timeout));
+        let running = self.slots[index].handed_out_with.and_then(|first_call| self.running.get(&first_call));
+        if let Some(Running { batch: batch @ Batch { ordered: true, timeout: Some(_), .. }, stop: None, .. }) = running
+        {
+            self.set_timer(batch.calls[0], batch.timeout);
         }
     }
 
@@ -160,7 +167,9 @@ impl Machine {
 
     /// Lets go of the batches that still run when the round is finished.
     pub(super) fn let_go_of_batches(&mut self) {
-        while let Some((_, running)) = self.running.pop_first() {
+        while let Some(running) =
+            self.running.keys().next().copied().and_then(|first_call| self.take_running(first_call))
+        {
             self.note_if_still_running(&running.batch);
             running.batch.calls.iter().for_each(|&index| self.interrupt_children(index, wording::CANCELLED));
         }

@@ -3,7 +3,7 @@ use std::thread;
 use std::time::Duration;
 
 use sig::{
-    Batch, Context, Effect, ErrorKind, GateAnswer, HostRun, Job, Registry, Round, RoundOptions, Status, Step,
+    Batch, Call, Context, Effect, ErrorKind, GateAnswer, HostRun, Job, Registry, Round, RoundOptions, Status, Step,
     ToolResult,
 };
 
@@ -193,6 +193,24 @@ fn a_call_that_is_left_unanswered_has_run_until_the_finish() {
     round.start(0).unwrap();
     thread::sleep(pause);
     assert!(round.finish().results()[0].duration >= Some(pause));
+}
+
+/// This takes minutes if each step looks at every batch that runs.
+#[test]
+fn very_many_batches_run_and_time_out_at_once() {
+    const COUNT: usize = 20_000;
+    let round = Context::default().open(Some(&host_view()), &timed().with_max_parallel(COUNT)).unwrap();
+    for number in 0..COUNT {
+        round.add(&Call::new("read", &number.to_string())).unwrap();
+        next_batch(&round);
+    }
+    round.seal();
+    round.advance(HOUR);
+    for index in 0..COUNT {
+        assert!(matches!(round.step(), Step::Stop { batch, timed_out: true } if batch.calls == [index]));
+    }
+    round.advance(GRACE);
+    assert!(matches!(round.step(), Step::Done));
 }
 
 #[test]
