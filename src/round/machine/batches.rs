@@ -132,18 +132,20 @@ impl Machine {
             } else if let Some(&first_call) = calls.first() {
                 calls.iter().for_each(|&index| self.mark_started(index));
                 let wave = self.calls[first_call].facts.wave;
-                return Some(self.set_running(Batch { wave, calls, ordered, timeout, handler }));
+                let batch = Batch { wave, calls, ordered, timeout, handler };
+                // With an observer, the timer waits for `confirm`.
+                return Some(self.set_running(batch, timeout.filter(|_| !self.events.has_observer)));
             }
         }
     }
 
-    fn set_running(&mut self, batch: Batch) -> Batch {
+    fn set_running(&mut self, batch: Batch, time: Option<Duration>) -> Batch {
         let first_call = batch.calls[0];
         batch.calls.iter().for_each(|&index| self.slots[index].handed_out_with = Some(first_call));
         self.running
             .insert(first_call, Running { batch: batch.clone(), deadline: None, stop: None, is_claimed: false });
-        if batch.timeout.is_some() {
-            self.set_timer(first_call, batch.timeout);
+        if time.is_some() {
+            self.set_timer(first_call, time);
         }
         batch
     }
@@ -157,7 +159,7 @@ impl Machine {
         Some(running)
     }
 
-    /// What is left of a batch once the observer has heard of its start. Its timer starts anew.
+    /// What is left of a batch once the observer has heard of its start. Its timer starts now.
     ///
     /// The observer may have called it off, as when it could not save the round. Then its calls never began.
     pub(in crate::round) fn confirm(&mut self, mut batch: Batch) -> Option<Batch> {
@@ -170,7 +172,8 @@ impl Machine {
             }
             return None;
         }
-        (!batch.calls.is_empty()).then(|| self.set_running(batch))
+        let time = batch.timeout;
+        (!batch.calls.is_empty()).then(|| self.set_running(batch, time))
     }
 
     fn may_start(&self, wave: usize) -> bool {

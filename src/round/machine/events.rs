@@ -8,7 +8,7 @@ use crate::round::{Decision, Event, EventKind};
 use crate::{Ruling, Status, ToolResult};
 
 pub(in crate::round) struct Events {
-    has_observer: bool,
+    pub(super) has_observer: bool,
     unheard: VecDeque<Event>,
     /// Some thread is telling the observer, and will go on until it has heard all.
     pub(super) are_being_delivered: bool,

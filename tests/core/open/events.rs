@@ -85,6 +85,13 @@ fn an_observer_can_call_off_a_call_that_the_host_starts() {
 }
 
 #[test]
+fn a_slow_observer_takes_none_of_a_calls_time() {
+    let round = plan_observed(&["send"], RoundOptions::default().with_timeout(HOUR), |round, _| round.advance(HOUR));
+    assert_eq!(echo_all(&round), [0]);
+    assert_eq!(statuses(round.finish()), [Status::Ok]);
+}
+
+#[test]
 fn a_timeout_can_be_told_from_an_interruption() {
     let heard = Heard::default();
     let round =
