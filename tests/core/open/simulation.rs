@@ -28,6 +28,8 @@ enum Act {
     /// A handler begins its next call, or answers the one that it has begun, however late.
     Work(Index),
     Retry(Index),
+    /// A handler that was told to stop breaks off its first call, and says that it is cancelled.
+    BreakOff(Index),
     /// A handler returns early. If it was told to stop, its call in flight goes on without it, as on a server.
     Quit {
         handler: Index,
@@ -56,6 +58,7 @@ fn act() -> impl Strategy<Value = Act> {
         10 => (any_of(), select(ANSWERS)).prop_map(|(call, answer)| Act::Decide(call, answer)),
         24 => any_of().prop_map(Act::Work),
         2 => any_of().prop_map(Act::Retry),
+        6 => any_of().prop_map(Act::BreakOff),
         6 => (any_of(), any::<bool>()).prop_map(|(handler, reports_skipped)| Act::Quit { handler, reports_skipped }),
         1 => any_of().prop_map(Act::Fizzle),
         2 => any_of().prop_map(Act::Abandon),
@@ -142,6 +145,7 @@ impl World {
             }
             Act::Work(which) => handler(which).into_iter().for_each(|handler| self.work(handler)),
             Act::Retry(which) => handler(which).into_iter().for_each(|handler| self.retry(handler)),
+            Act::BreakOff(which) => handler(which).into_iter().for_each(|handler| self.break_off(handler)),
             Act::Quit { handler: which, reports_skipped } => {
                 handler(which).into_iter().for_each(|handler| self.quit(handler, *reports_skipped));
             }
@@ -250,6 +254,14 @@ impl World {
             if !retried {
                 (handler.is_in_call, handler.done) = (false, handler.done + 1);
             }
+        }
+    }
+
+    fn break_off(&mut self, which: usize) {
+        let handler = &mut self.handlers[which];
+        if handler.was_told_to_stop && handler.is_in_call && handler.done == 0 {
+            let _ = self.round.complete(handler.batch.calls[0], ToolResult::new(Status::Cancelled, "broken off"));
+            (handler.is_in_call, handler.done) = (false, 1);
         }
     }
 
