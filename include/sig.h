@@ -1190,6 +1190,7 @@ sig_status sig_round_batch(const sig_round *round,
 // Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
 // that the call must not run: it has its result, or the round is finished or cancelled. LIBSIG_ERROR_BUSY says that it
 // is held. The order of the waves is the host's to keep, and starting twice is harmless.
+// Unlike a step, this does not wait for an observer that is busy on another thread.
 sig_status sig_round_start(const sig_round *round, size_t index, sig_error **error);
 
 // Gives a call its result. Calls complete in any order, from any thread, and once: a late result is

@@ -82,6 +82,7 @@ pub unsafe extern "C" fn sig_round_batch(
 /// Marks a call as started. From now on, if it is left unanswered, it may have taken effect. LIBSIG_ERROR_ANSWERED says
 /// that the call must not run: it has its result, or the round is finished or cancelled. LIBSIG_ERROR_BUSY says that it
 /// is held. The order of the waves is the host's to keep, and starting twice is harmless.
+/// Unlike a step, this does not wait for an observer that is busy on another thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn sig_round_start(
     round: Option<&sig_round>,

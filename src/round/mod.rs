@@ -53,7 +53,8 @@ pub struct Round {
 impl Round {
     /// The calls so far, in the order given, each with its decision.
     ///
-    /// The round keeps each version of this list that was asked for. While calls arrive, prefer [`call`](Self::call).
+    /// The round keeps each version of this list that was asked for. While calls arrive or are decided on, prefer
+    /// [`call`](Self::call).
     pub fn calls(&self) -> &[PlannedCall] {
         keep_version(&self.shared.shown_calls, &self.lock().machine.calls)
     }

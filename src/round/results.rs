@@ -15,6 +15,7 @@ impl Round {
     ///
     /// Fails with `Answered` if the call must not run: it has its result, or the round is finished or cancelled. Fails
     /// with `Busy` while it is held. The order of the waves is the host's to keep, and starting twice is harmless.
+    /// Unlike a step, this does not wait for an observer that is busy on another thread.
     pub fn start(&self, index: usize) -> Result<()> {
         if self.change_now(|machine| machine.start(index))? && self.shared.options.hooks.observer.is_some() {
             // The observer may have called it off, as when it could not save the round.
