@@ -971,8 +971,8 @@ typedef struct sig_planned_call {
     sig_str message;
     // For the host: not empty when this repeats an external call of the same round, and will run all the same.
     sig_str warning;
-    // It waits for sig_round_decide. `decision` is what happens if it is allowed.
-    bool held;
+    // 1 while it waits for sig_round_decide, and else 0. `decision` is what happens if it is allowed.
+    size_t held;
 } sig_planned_call;
 
 // Calls that go to one handler together. Batches with the same `wave` may run at once.

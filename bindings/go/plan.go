@@ -41,7 +41,7 @@ func goPlannedCall(c C.sig_planned_call) PlannedCall {
 		Refusal:    Refusal(c.refusal),
 		Message:    goString(c.message),
 		Warning:    goString(c.warning),
-		Held:       bool(c.held),
+		Held:       c.held != 0,
 	}
 }
 

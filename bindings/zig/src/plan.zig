@@ -80,7 +80,7 @@ pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
         },
         .custom = call.custom,
         .warning = abi.sliceOrNull(call.warning),
-        .held = call.held,
+        .held = call.held != 0,
     };
 }
 
