@@ -1,6 +1,7 @@
 //! Whether one success builds on the one before it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memmem};
@@ -46,19 +47,26 @@ pub(super) fn builds_on(last: &Remembered, last_result: &[u8], next: &Record, ar
     let lengths = tuning.refinement_bytes as usize..=MAX_STRING_BYTES;
     let candidates = string_values(args).filter(|literal| lengths.contains(&content(literal).len()));
     candidates.take(MAX_STRINGS).any(|literal| {
-        let contains = |text: &[u8]| memmem::find(last_result, text).is_some();
+        let (text, probe) = (content(literal), probe(literal));
+        let finder = memmem::Finder::new(&text[probe.clone()]);
+        let Some(first) = finder.find(last_result) else { return false };
+        // Most often the whole stands around the first match of the probe, which saves preparing a second search.
+        let holds = |haystack: &[u8], whole: &[u8], start: Option<usize>| {
+            start.is_some_and(|start| haystack[start..].starts_with(whole)) || memmem::find(haystack, whole).is_some()
+        };
+        let in_result = |whole: &[u8]| holds(last_result, whole, first.checked_sub(probe.start));
+        let in_last_call = |at: usize| holds(&last.comparable, literal, at.checked_sub(probe.start + 1));
         // A JSON result holds the string escaped, and a text result holds it as it reads.
-        contains(probe(literal))
-            && memmem::find(&last.comparable, literal).is_none()
-            && (contains(content(literal)) || unescaped(literal).is_some_and(|text| contains(text.as_bytes())))
+        !finder.find(&last.comparable).is_some_and(in_last_call)
+            && (in_result(text) || unescaped(literal).is_some_and(|text| in_result(text.as_bytes())))
     })
 }
 
-/// A part of a literal that is the same whether or not it is escaped. It is a late one, because paths start alike.
-fn probe(literal: &[u8]) -> &[u8] {
+/// A part of a literal's content that is the same whether or not it is escaped. It is a late one, because paths start alike.
+fn probe(literal: &[u8]) -> Range<usize> {
     let text = content(literal);
     let end = memchr(b'\\', text).unwrap_or(text.len());
-    &text[end.saturating_sub(PROBE_BYTES)..end]
+    end.saturating_sub(PROBE_BYTES)..end
 }
 
 /// The string literals of canonical JSON that are not keys, quotes included.

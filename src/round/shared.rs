@@ -15,6 +15,7 @@ use crate::platform::{Stopwatch, now_ms};
 use crate::sync::lock;
 use crate::{Context, InvocationId, Result, View};
 
+/// Each round allocates one. It just fits the fast path of glibc's allocator, which ends at 1,032 bytes.
 pub(super) struct Shared {
     pub(super) context: Context,
     /// The guard's options when the round was opened.

@@ -61,7 +61,7 @@ pub(super) struct Machine {
     /// A child call is in that state. It stays so, since its round is finished and hears no more.
     pub(super) child_may_still_run: bool,
     /// Why the round was interrupted, if it was.
-    interruption: Option<String>,
+    interruption: Option<Box<str>>,
     is_out_of_time: bool,
 
     /// How many things threads are doing without the lock, whose results are still to come.

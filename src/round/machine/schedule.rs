@@ -20,10 +20,12 @@ pub(super) struct Schedule {
     wave: usize,
     latest_barrier: usize,
     /// For each identity, the latest call that runs. It is filled only when a second comes, since most rounds have one.
-    latest_equal: HashMap<Identity, usize>,
+    latest_equal: Option<Box<LatestEqual>>,
     /// The latest batch of reads of each kind.
     reads: HashMap<BatchKind, usize>,
 }
+
+struct LatestEqual(HashMap<Identity, usize>);
 
 impl Schedule {
     /// Lets the call share the result of an equal one, if it can.
@@ -37,10 +39,8 @@ impl Schedule {
         may_share: bool,
     ) -> bool {
         let Some(first) = self.batches.first().map(|batch| batch.calls[0]) else { return false };
-        if self.latest_equal.is_empty() {
-            self.latest_equal.insert(identity(&calls[first]), first);
-        }
-        let latest = self.latest_equal.entry(identity(&calls[index])).or_insert(index);
+        let with_first = || Box::new(LatestEqual([(identity(&calls[first]), first)].into()));
+        let latest = self.latest_equal.get_or_insert_with(with_first).0.entry(identity(&calls[index])).or_insert(index);
         let (equal, equal_was_held) = (*latest, calls[*latest].facts.was_held);
         let call = &mut calls[index];
         if equal == index {

@@ -81,7 +81,7 @@ impl Machine {
     pub(in crate::round) fn interrupt(&mut self, reason: &str) {
         let reason = if reason.is_empty() { wording::CANCELLED } else { reason };
         if self.interruption.is_none() && !self.is_finished() {
-            self.interruption = Some(reason.to_owned());
+            self.interruption = Some(reason.into());
             for first_call in self.running.keys().copied().collect::<Vec<_>>() {
                 self.stop_batch(first_call, reason, false);
             }
