@@ -63,7 +63,7 @@ func GuardRules() ([]string, error) {
 
 // GuardOptions tune the loop guard.
 type GuardOptions struct {
-	// StopAfter is the number of blocked rounds after which the run is stopped (2), or [Off].
+	// StopAfter is the number of blocked rounds after which the run is stopped (2, or 4 once it has had much new content), or [Off].
 	StopAfter uint32
 	// MaxRounds is the number of rounds since the last user message after which the run is stopped. It is off by default.
 	MaxRounds uint32

@@ -60,7 +60,7 @@ pub struct sig_thresholds {
 #[derive(Clone, Copy)]
 pub struct sig_guard_options {
     pub struct_size: usize,
-    /// Blocked rounds after which the run is stopped (2), or LIBSIG_OFF.
+    /// Blocked rounds after which the run is stopped (2, or 4 once it has had much new content), or LIBSIG_OFF.
     pub stop_after: u32,
     /// Rounds since the last user message after which the run is stopped. It is off by default.
     pub max_rounds: u32,

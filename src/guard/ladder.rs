@@ -41,12 +41,14 @@ impl GuardState {
         if self.stop.is_some() {
             return self.stop;
         }
-        let (memory, latest) = (&self.memory, self.memory.latest(attempt.key));
+        let latest = self.memory.latest(attempt.key);
         let mut proposal =
-            Proposal { memory, attempt, latest, follows_new_action: checks.has_new_action, is_blocked: false };
+            Proposal { latest, follows_new_action: checks.has_new_action, ..self.proposal(policy, attempt) };
         let is_judged = !policy.exempts(attempt.tool);
         let block = if is_judged { self.first_refusal(policy, Verdict::Block, &proposal) } else { None };
-        checks.has_new_action |= is_judged && block.is_none() && latest.is_none() && attempt.is_action();
+        // Of an exempt tool's calls only the edits are remembered, so any other would seem untried each time.
+        let is_action = if is_judged { attempt.is_action() } else { attempt.is_like_an_edit() };
+        checks.has_new_action |= is_action && block.is_none() && latest.is_none();
 
         if !checks.is_late {
             proposal.is_blocked = block.is_some();
@@ -57,9 +59,13 @@ impl GuardState {
 
     /// Whether some call could get the next round stopped. `attempt` is its first.
     pub(crate) fn may_stop(&self, policy: &Policy, attempt: &Attempt<'_>) -> bool {
-        let blocked =
-            Proposal { memory: &self.memory, attempt, latest: None, follows_new_action: false, is_blocked: true };
+        let blocked = Proposal { is_blocked: true, ..self.proposal(policy, attempt) };
         !policy.warn_only && (self.stop.is_some() || self.first_refusal(policy, Verdict::Stop, &blocked).is_some())
+    }
+
+    fn proposal<'a>(&'a self, policy: &Policy, attempt: &'a Attempt<'a>) -> Proposal<'a> {
+        let (memory, has_default_stop) = (&self.memory, policy.has_default_stop);
+        Proposal { memory, attempt, latest: None, follows_new_action: false, is_blocked: false, has_default_stop }
     }
 
     /// Lifts a stop that `policy` would not have given.
@@ -97,7 +103,7 @@ impl GuardState {
                 if matches!(rule.spec().scope, Scope::WholeRun { .. }) == (verdict == Verdict::Stop)
                     && let Some(threshold) = policy.acts_at(rule).refuse
                     && let Some(count) = detector.count_for_refusal(proposal)
-                    && count.times.saturating_sub(count.grace) >= threshold
+                    && proposal.is_refused_by(count, threshold)
                     && first.is_none_or(|first| rule.refusal_rank() < first.rule.refusal_rank())
                 {
                     first = Some(Judgement { verdict, rule, count: count.times });

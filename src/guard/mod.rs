@@ -10,7 +10,7 @@
 //! [`GuardState`] holds the four together, and takes in a round at a time. A context's rounds use it directly.
 //! [`Guard`] is for a host that sees one call at a time: it collects the calls into rounds, and then uses it too.
 //!
-//! `docs/guard.md` defines the terms, and has the figures behind the rules.
+//! `docs/guard.md` defines the terms, and `docs/guard-accuracy.md` has the figures behind the rules.
 
 mod call;
 mod ladder;
@@ -33,7 +33,7 @@ pub(crate) use self::ladder::ChecksSoFar;
 pub(crate) use self::memory::RoundEnd;
 pub use self::options::GuardOptions;
 pub(crate) use self::policy::Policy;
-pub(crate) use self::reading::{Attempt, CallKey, Digest, Returned, UncutReading};
+pub(crate) use self::reading::{Attempt, CallKey, Digest, Observation, Returned, UncutReading};
 pub use self::rules::Rule;
 pub use self::ruling::Ruling;
 pub(crate) use self::ruling::notice;

@@ -7,15 +7,17 @@ use regex_syntax::hir::Hir;
 
 use super::rules::{ActsAt, Setting};
 use super::threshold::RunOptions;
-use super::{Attempt, Digest, GuardOptions, Returned, Rule, Threshold, Thresholds};
+use super::{Digest, GuardOptions, Rule, Threshold, Thresholds};
 use crate::glob::Patterns;
-use crate::{Error, Result, Status, ToolResult, limits};
+use crate::{Error, Result, ToolResult, limits};
 
 /// What the guard needs of its options. It never changes, so it is used without a lock.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
     acts_at: [ActsAt; Rule::ALL.len()],
     pub(super) warn_only: bool,
+    /// The host has left it to the guard how many blocks make a stop.
+    pub(super) has_default_stop: bool,
     exempt: Patterns,
     masks: Option<Regex>,
 }
@@ -29,6 +31,7 @@ impl Policy {
         Ok(Self {
             acts_at,
             warn_only: options.warn_only,
+            has_default_stop: options.stop_after == Threshold::Default,
             exempt: Patterns::new(&options.exempt),
             masks: compile(&options.masks)?,
         })
@@ -44,11 +47,6 @@ impl Policy {
 
     pub(super) fn exempts(&self, tool: &str) -> bool {
         self.exempt.matches(tool)
-    }
-
-    /// A result is no evidence if its tool is exempt, if the call was cancelled, or if its outcome is unknown.
-    pub(super) fn takes_as_evidence(&self, attempt: &Attempt<'_>, returned: &Returned<'_>) -> bool {
-        (returned.status.came_from_tool() || returned.status == Status::Refused) && !self.exempts(attempt.tool)
     }
 
     pub(super) fn acts_at(&self, rule: Rule) -> ActsAt {

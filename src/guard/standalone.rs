@@ -105,7 +105,8 @@ impl Guard {
         let TextResult { status, text, state, duration } = result;
         // A result has often lain in a buffer for a while. It can load while the call is hashed.
         simd::prefetch(text);
-        let returned = || Returned { status, text, state, digest: self.0.policy.digest_text(text) };
+        let returned =
+            || Returned { status, text, has_other_parts: false, state, digest: self.0.policy.digest_text(text) };
         self.observe_returned(call, returned, duration)
     }
 

@@ -7,6 +7,7 @@ use super::reading::Observation;
 use super::rules::{Rules, Scope};
 use super::ruling::Judgement;
 use super::{Attempt, Policy, Returned, RoundEnd};
+use crate::Status;
 
 /// The guard's evidence since the last user message.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -35,7 +36,11 @@ impl GuardState {
 
     /// The facts about a call and its result, unless it is no evidence.
     pub(crate) fn read(&self, policy: &Policy, attempt: &Attempt<'_>, returned: &Returned<'_>) -> Option<Observation> {
-        policy.takes_as_evidence(attempt, returned).then(|| Observation::read(attempt, returned, &self.memory))
+        match returned.status {
+            Status::Cancelled => None,
+            _ if policy.exempts(attempt.tool) => Observation::read_exempt(attempt, returned, &self.memory),
+            _ => Some(Observation::read(attempt, returned, &self.memory)),
+        }
     }
 
     /// Takes in a finished round. Each observation comes with its position in the round, and in that order.

@@ -142,7 +142,13 @@ impl Round {
         if self.shared.parent.is_some() {
             return Vec::new();
         }
-        judge::observe(&mut state.guard, &self.shared.policy, calls, last_results)
+        judge::observe(
+            &mut state.guard,
+            &self.shared.policy,
+            calls,
+            last_results,
+            self.shared.options.time_ms.is_some(),
+        )
     }
 }
 

@@ -4,9 +4,9 @@
 //! the lock, it is rewritten, digested and cut. Then the machine keeps it.
 
 use super::cut::cut;
-use super::machine::{Accepted, Arrival, Purpose};
+use super::machine::{Accepted, Arrival, Purpose, judge};
 use super::{PlannedCall, Round};
-use crate::guard::{Returned, UncutReading};
+use crate::guard::UncutReading;
 use crate::platform::ProcessMark;
 use crate::{Invocation, Part, Result, ToolResult};
 
@@ -83,10 +83,9 @@ impl Round {
     }
 
     /// The guard reads a long result now, so that only its head and tail need be kept.
-    fn read_uncut(&self, call: &PlannedCall, Accepted { result, digest, .. }: &Accepted) -> UncutReading {
-        let returned = Returned::new(result, *digest);
-        let observation = self.context().state().guard.read(&self.shared.policy, &call.attempt(), &returned);
-        UncutReading { digest: *digest, observation }
+    fn read_uncut(&self, call: &PlannedCall, whole: &Accepted) -> UncutReading {
+        let observation = judge::read(&self.context().state().guard, &self.shared.policy, call, whole);
+        UncutReading { digest: whole.digest, observation }
     }
 
     pub(super) fn accept(&self, result: ToolResult, time_ms: u64) -> Accepted {

@@ -14,6 +14,8 @@ pub(crate) const GATE_FAILED: &str = "the host failed while it checked the call"
 pub(super) const SUSPENDED: &str = "the round was saved, to go on elsewhere";
 const RESTORED: &str = "the host was restarted while it ran";
 
+const READ_GIVEN_UP: &str = "The call was cancelled and changed nothing";
+
 pub(super) fn timed_out(timeout: Duration) -> String {
     format!("it timed out after {timeout:?}")
 }
@@ -33,10 +35,17 @@ pub(super) fn never_started(reason: &str) -> ToolResult {
 /// The result of a call that started and was given up. A payment in flight must not look undone.
 pub(super) fn given_up(effect: Effect, reason: &str) -> ToolResult {
     if effect.only_looks() {
-        ToolResult::new(Status::Cancelled, format!("The call was cancelled and changed nothing{}.", because(reason)))
+        ToolResult::new(Status::Cancelled, format!("{READ_GIVEN_UP}{}.", because(reason)))
     } else {
         outcome_unknown(effect, reason)
     }
+}
+
+/// Whether it is the result of a read that [was given up](given_up). Its status is that of a call that never started.
+pub(super) fn is_of_unanswered_read(status: Status, text: &[u8]) -> bool {
+    // A rewriter may have put something before it.
+    let opening = &text[..text.len().min(256)];
+    status == Status::Cancelled && memchr::memmem::find(opening, READ_GIVEN_UP.as_bytes()).is_some()
 }
 
 /// The result of a call that was running when its round was saved.

@@ -64,6 +64,20 @@ fn calls_without_results_are_no_evidence() {
 }
 
 #[test]
+fn calls_that_timed_out_are_evidence() {
+    for result in [json!(null), json!(""), json!("Listening on port 80")] {
+        let run = audit(lines(&vec![json!({"tool": "t", "result": result, "timed_out": true}); 10]), &[]).run();
+        assert_eq!((&run["verdicts"][0]["rule"], calls_with(&run, "block")), (&json!("no_answer"), vec![3, 4]));
+    }
+}
+
+#[test]
+fn a_send_whose_result_the_log_lacks_may_never_have_run() {
+    let run = audit(lines(&vec![json!({"tool": "pay", "effect": "external"}); 10]), &[]).run();
+    assert_eq!(run["verdicts"], json!([]));
+}
+
+#[test]
 fn the_result_of_a_blocked_call_is_ignored() {
     let plain = audit(lines(&looping(20)), &[]).run();
     let mut log = looping(20);

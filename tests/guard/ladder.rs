@@ -124,3 +124,14 @@ fn the_evidence_stays_small_however_long_the_run() {
     assert!((10_000..500_000).contains(&snapshot["evidence"].to_string().len()));
     assert_eq!(agent.repeat(&list(), 4), "..wB");
 }
+
+#[test]
+fn a_block_names_ways_to_repeat_on_purpose_and_they_work() {
+    let in_one_call = shell("for i in 1 2 3; do pytest; done", ToolResult::error(FAILURE));
+    for way_out in [vec![in_one_call], vec![shell("sleep 1", ToolResult::ok("")), failing_test()]] {
+        let mut agent = Agent::new();
+        assert_eq!(agent.repeat(&failing_test(), 4), "..wB");
+        assert!(agent.rulings[1].message.ends_with("do all the repeats in one call or sleep first."));
+        assert!(!agent.play(way_out).contains(['B', 'S']));
+    }
+}

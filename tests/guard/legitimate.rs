@@ -91,3 +91,44 @@ fn one_wide_round_of_equal_errors() {
     let fetches: Vec<_> = (0..30).map(|n| step("fetch", n.to_string(), ToolResult::error(FAILURE))).collect();
     assert_eq!(Agent::new().round(&fetches).verdict(), Verdict::Proceed);
 }
+
+#[test]
+fn a_click_between_new_pages() {
+    for clicked in ["The element was clicked.", LISTING] {
+        let click = || step("click", r#"{"uid": "1_7"}"#, ToolResult::ok(clicked));
+        assert_left_alone((0..40).flat_map(|n| [step("snapshot", "{}", read(n).result), click()]));
+    }
+    assert_left_alone((0..40).flat_map(|n| [read(n), step("next", "{}", ToolResult::ok("ok"))]));
+}
+
+#[test]
+fn one_banner_for_each_new_input() {
+    let banner =
+        |last_line: &str| ToolResult::ok(format!("trim 2.4\n{}{last_line}", "[note] eight threads\n".repeat(6)));
+    assert_left_alone((0..30).map(|n| shell(&format!("trim raw/S{n}.fq"), banner("bye"))));
+    assert_left_alone((0..30).map(|n| shell(&format!("trim --sample {n}"), banner("finished without errors"))));
+}
+
+#[test]
+fn inputs_that_leave_the_same_screen_are_refused_only_late() {
+    let late = "..wwwwwwwwwwBBS";
+    for (tool, args) in [
+        ("terminal", r#"{"keys": "\u001b[B"}"#),
+        ("computer", r#"{"action": "key", "text": "ArrowDown"}"#),
+        ("browser_press_key", r#"{"key": "j"}"#),
+        ("scrollPage", "{}"),
+        ("play", r#"{"command": "go north"}"#),
+    ] {
+        assert_eq!(Agent::new().repeat(&step(tool, args, ToolResult::ok(LISTING)), late.len()), late, "{tool}");
+        assert_eq!(Agent::new().repeat(&step(tool, args, ToolResult::error(FAILURE)), 4), "..wB", "{tool}");
+    }
+    assert_eq!(Agent::new().repeat(&shell("docker compose up", ToolResult::ok(LISTING)), 4), "..wB");
+}
+
+#[test]
+fn a_tool_that_has_taken_a_move_is_a_game() {
+    let act = |command: &str, text: &str| step("act", format!(r#"{{"command": "{command}"}}"#), ToolResult::ok(text));
+    let mut agent = Agent::new();
+    agent.play([act("go to shelf 1", "You are at the shelf.")]);
+    assert_eq!(agent.repeat(&act("open door", "It does not budge."), 13), "..wwwwwwwwwwB");
+}

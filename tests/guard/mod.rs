@@ -3,8 +3,10 @@
 mod agent;
 mod cases;
 mod comparing;
+mod failures;
 mod ladder;
 mod legitimate;
+mod lookalikes;
 mod masks;
 mod options;
 mod properties;
@@ -14,4 +16,5 @@ mod snapshots;
 mod standalone;
 mod standalone_properties;
 mod stored;
+mod timeouts;
 mod waiting;

@@ -136,3 +136,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_edits_of_an_exempt_tool_are_still_progress() {
+    let agent = || Agent::with(from_json(r#"{"exempt": ["edit"]}"#));
+    let build = || shell("cargo check", ToolResult::ok("Finished"));
+    assert_quiet(&agent().play((0..30).flat_map(|n| [edit(n), build()])));
+    let mut in_one_round = agent();
+    assert_eq!(in_one_round.repeat(&build(), 4), "..wB");
+    assert_eq!(in_one_round.round(&[edit(0), build()]).verdict(), Verdict::Proceed);
+
+    assert_eq!(agent().play((0..4).flat_map(|_| [edit(0), build()])), ".....w.B");
+    let failed = |n| Step { result: sig::ToolResult::error("no match"), ..edit(n) };
+    assert_eq!(agent().play((0..4).flat_map(|n| [failed(n), build()])), ".....w.B");
+}
+
+#[test]
+fn a_run_that_has_got_somewhere_is_stopped_later_unless_the_host_says_when() {
+    for (options, marks) in [("{}", "..wBBBBS"), (r#"{"stop_after": 2}"#, "..wBBSSS")] {
+        let mut agent = Agent::with(from_json(options));
+        agent.play((0..7).map(read));
+        assert_eq!(agent.repeat(&list(), 8), marks, "{options}");
+    }
+}

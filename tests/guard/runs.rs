@@ -11,7 +11,7 @@ use super::agent::*;
 pub const ANY_EFFECT: &[Effect] =
     &[Effect::Unknown, Effect::Unknown, Effect::Read, Effect::Write, Effect::External, Effect::Poll];
 pub const ANY_STATUS: &[Status] =
-    &[Status::Ok, Status::Ok, Status::Error, Status::TransientError, Status::OutcomeUnknown];
+    &[Status::Ok, Status::Ok, Status::Error, Status::TransientError, Status::OutcomeUnknown, Status::Cancelled];
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
@@ -46,7 +46,7 @@ pub fn varied_runs() -> impl Strategy<Value = Vec<Event>> {
         1 => Just(read(0)),
         1 => Just(step("a", "[0]", ToolResult::new(Status::Refused, "The user said no."))),
     ];
-    (vec(known, 1..6), 0..5usize, 0..12u32, 2..6usize).prop_flat_map(|(pool, kind, weight, width)| {
+    (vec(known, 1..6), 0..10usize, 0..12u32, 2..6usize).prop_flat_map(|(pool, kind, weight, width)| {
         let untried = (0..1000usize).prop_map(move |n| untried(kind, n));
         events(vec(prop_oneof![4 => select(pool), weight * weight / 4 + 1 => untried], 1..width))
     })
@@ -59,6 +59,11 @@ fn untried(kind: usize, n: usize) -> Step {
         1 => read(n),
         2 => step("read", format!("[{n}]"), ToolResult::ok(lines(n % 7..8 + n % 5))),
         3 => shell(&format!("import m{n}"), ToolResult::error(format!("There is no module with the name m{n}"))),
+        4 => shell("ls", ToolResult::ok(format!("{LISTING}\n[call {n}]"))),
+        5 => shell(&format!("echo {n}"), ToolResult::ok(n.to_string())),
+        6 => step("sync", format!(r#"{{"attempt": {n}}}"#), ToolResult::ok("ok")),
+        7 => step("search", format!(r#"{{"query": "fund list v{n}"}}"#), ToolResult::ok("[]")),
+        8 => shell(&format!("serve {n}"), ToolResult::new(Status::OutcomeUnknown, "It timed out.")),
         _ => shell(&format!("run the tests once more {n}"), ToolResult::error(FAILURE)),
     }
 }

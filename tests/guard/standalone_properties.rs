@@ -17,8 +17,8 @@ struct Habits {
     /// The guard is saved and restored between any two steps.
     restores: bool,
     leaves_out_ids: bool,
-    /// A call that gives no answer is never observed.
-    drops_unknown_outcomes: bool,
+    /// A call that is cancelled is never observed.
+    drops_cancellations: bool,
     /// A refusal is observed, as the call's error.
     echoes_refusals: bool,
 }
@@ -94,7 +94,7 @@ impl Host {
                     delivery.step.result = sig::ToolResult::error(&refusal.message);
                     self.habits.echoes_refusals
                 }
-                None => !(self.habits.drops_unknown_outcomes && delivery.step.result.status == Status::OutcomeUnknown),
+                None => !(self.habits.drops_cancellations && delivery.step.result.status == Status::Cancelled),
             };
             running.extend(is_observed.then_some(Delivery { is_result: true, ..delivery }));
             heard.refusals.push(refusal);
@@ -163,7 +163,7 @@ fn assert_same_as_rounds(options: &GuardOptions, habits: Habits, seed: [u8; 32],
 
         let is_observed = |(step, refusal): (&Step, &Option<_>)| match refusal {
             Some(_) => habits.echoes_refusals,
-            None => !(habits.drops_unknown_outcomes && step.result.status == Status::OutcomeUnknown),
+            None => !(habits.drops_cancellations && step.result.status == Status::Cancelled),
         };
         if steps.iter().zip(&refusals).any(is_observed) {
             for warning in rulings.iter().filter(|ruling| ruling.verdict == Verdict::Warn) {
@@ -189,10 +189,10 @@ proptest! {
     #[test]
     fn call_by_call_it_refuses_what_rounds_refuse(
         (run, options) in (varied_runs(), options()),
-        (leaves_out_ids, drops_unknown_outcomes) in any::<(bool, bool)>(),
+        (leaves_out_ids, drops_cancellations) in any::<(bool, bool)>(),
     ) {
         // Without ids, nothing tells which of two equal calls is the one that was never observed.
-        let habits = Habits { leaves_out_ids, drops_unknown_outcomes: drops_unknown_outcomes && !leaves_out_ids, ..Habits::default() };
+        let habits = Habits { leaves_out_ids, drops_cancellations: drops_cancellations && !leaves_out_ids, ..Habits::default() };
         assert_same_as_rounds(&options, habits, [0; 32], &run);
     }
 

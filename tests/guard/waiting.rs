@@ -100,3 +100,48 @@ fn a_clock_that_jumps_blocks_nothing() {
         assert!(agent.round(&[poll()]).verdict() < Verdict::Block);
     }
 }
+
+#[test]
+fn a_status_is_found_anywhere_in_a_long_result() {
+    let long = |middle: &str| shell("ci status", ToolResult::ok(format!("{0}{middle}\n{0}", lines(0..40))));
+    for status in [
+        r#"{"status": "in_progress"}"#,
+        r#""StackStatus": "UPDATE_IN_PROGRESS""#,
+        "Phase: Building",
+        "lint\tpending\t0",
+    ] {
+        assert_quiet(&Agent::new().every(15).repeat(&long(status), 40));
+    }
+    for other in [r#"{"status": "completed"}"#, "// the pending calls", "status = pending"] {
+        assert_eq!(Agent::new().every(15).repeat(&long(other), 4), "..wB", "{other}");
+    }
+}
+
+#[test]
+fn an_empty_command_asks_for_more_output() {
+    assert_quiet(&Agent::new().every(30).repeat(&shell("", ToolResult::ok("")), 40));
+    assert_quiet(&Agent::new().repeat(&shell("", ToolResult::ok("To wait for more, send an empty command.")), 15));
+    assert_eq!(Agent::new().repeat(&shell("", ToolResult::ok("")), 4), "..wB");
+    assert_eq!(Agent::new().every(30).repeat(&shell("", ToolResult::error("no command")), 4), "..wB");
+}
+
+#[test]
+fn quick_polls_are_a_wait_with_a_budget_of_rounds() {
+    let (mut agent, status) = (Agent::new().every(2), step("status", "{}", ToolResult::ok("running")));
+    let marks = agent.repeat(&status, 202);
+    assert_eq!(
+        (marks.find('w'), marks.find('B'), agent.first(Verdict::Block)),
+        (Some(20), Some(201), Some(Rule::BusyWait))
+    );
+    assert_quiet(&agent.play([shell("sleep 60", ToolResult::ok("")), status]));
+}
+
+#[test]
+fn transient_errors_have_a_budget_of_rounds_too() {
+    let limited = shell("curl api", ToolResult::new(Status::TransientError, "rate limited"));
+    let mut agent = Agent::new().every(3);
+    let marks = agent.repeat(&limited, 41);
+    assert_eq!((marks.find('w'), marks.find('B')), (Some(14), Some(40)));
+    assert_eq!(agent.first(Verdict::Block), Some(Rule::TransientErrors));
+    assert_eq!(agent.play([shell("sleep 60", ToolResult::ok("")), limited]), ".w");
+}

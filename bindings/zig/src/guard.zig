@@ -57,7 +57,7 @@ pub const Thresholds = struct {
 
 /// How the guard behaves. The defaults need no tuning.
 pub const Options = struct {
-    /// Blocked rounds after which the run is stopped (2).
+    /// Blocked rounds after which the run is stopped (2, or 4 once it has had much new content).
     stop_after: Threshold = .default,
     /// Rounds since the last user message after which the run is stopped (off).
     max_rounds: Threshold = .default,

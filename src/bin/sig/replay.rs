@@ -94,7 +94,8 @@ impl Replay<'_> {
         let round = self.context.plan(view.as_ref(), &calls, &RoundOptions::default().at(self.time_ms))?;
         for (index, (planned, result)) in round.calls().iter().zip(&results).enumerate() {
             if matches!(planned.decision, Decision::Run { .. }) {
-                round.complete(index, result.clone().unwrap_or_else(|| ToolResult::new(Status::OutcomeUnknown, "")))?;
+                // Nothing is known of a call whose result the log lacks, so it must not count as one that timed out.
+                round.complete(index, result.clone().unwrap_or_else(|| ToolResult::new(Status::Cancelled, "")))?;
             }
         }
 

@@ -39,6 +39,10 @@ impl<K: Key, V> DraftMap<K, V> {
         self.draft.push((key, value));
     }
 
+    pub(super) fn kept_keys(&self) -> impl Iterator<Item = K> {
+        self.kept.keys()
+    }
+
     pub(super) fn keep(&mut self) {
         self.draft.drain(..).for_each(|(key, value)| self.kept.insert(key, value));
     }

@@ -27,6 +27,10 @@ pub(crate) struct Finding {
     pub has_only_seen_lines: bool,
     /// The result is an answer or a failure, and not part of a wait.
     pub has_content: bool,
+    /// The call is new, and it looks like an edit that worked.
+    pub is_edit: bool,
+    /// It is a wait only by its signs, and the model asked again within seconds.
+    pub is_busy_wait: bool,
 
     pub exchange: Exchange,
     pub output: Output,

@@ -25,7 +25,8 @@ use self::seen_lines::SeenLines;
 pub(super) use self::seen_lines::{Filter, Filters};
 pub(super) use self::streak::Streak;
 pub(super) use self::take_in::WIDEST_ROUND;
-use super::reading::{CallKey, Familiar, Id};
+use super::reading::bloom::Member;
+use super::reading::{CallKey, Familiar, Glance, Id, LastResult};
 
 /// What it takes in is a draft until it is kept, so that a round can be tried out and then taken back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,6 +37,8 @@ pub(crate) struct Memory {
     pub exchanges: DraftMap<Id, Exchange>,
     pub outputs: DraftMap<Id, Output>,
     pub lines: SeenLines,
+    /// The calls, exchanges and outputs that compactions have taken away.
+    pub compacted: Option<Box<Filters>>,
 }
 
 /// Where the run stands, and when things last happened.
@@ -49,7 +52,13 @@ pub(crate) struct Marks {
     pub last_new_exchange: u32,
     /// The last round with new content or a new action.
     pub last_progress: u32,
+    /// The last round in which a call that had been tried gave new content, which shows that something has changed.
+    pub last_changed_result: u32,
     pub last_sleep: u32,
+    /// The glance at the latest call, and whether that call failed.
+    pub last_call: (Glance, bool),
+    /// The latest tool that took a move, as a game does.
+    pub game: Option<Id>,
     /// When the latest round ended, in milliseconds since the Unix epoch.
     pub time_ms: u64,
     pub changes: Changes,
@@ -73,8 +82,13 @@ pub(crate) struct Exchange {
     pub round: u32,
     pub output: Id,
     pub role: Role,
+    /// The host gave a digest of outside state with the result.
+    pub has_state: bool,
     /// The totals just after it.
     pub changes: Changes,
+    /// The size of the result, and its [gist](super::reading::Variation::gist).
+    pub size: u32,
+    pub gist: u32,
 }
 
 /// What an exchange meant for the run.
@@ -82,7 +96,9 @@ pub(crate) struct Exchange {
 pub(crate) enum Role {
     #[default]
     Success,
-    /// A success that other calls to the tool have had too, such as the "ok" of a key press. It hides what happened.
+    /// An action that only said "done".
+    Acknowledgement,
+    /// An acknowledgement that other calls to the tool have had too, such as the "ok" of a key press. It hides what happened.
     GenericAcknowledgement,
     Failure,
     /// The call slept, polled, met a transient error, or asked again after a pause.
@@ -102,8 +118,15 @@ pub(crate) struct Output {
 impl Memory {
     /// After compaction the model no longer has its earlier results, so each of them is new once more.
     pub(super) fn forget_results(&mut self) {
-        let Marks { round, last_block, .. } = self.marks;
-        *self = Self { marks: Marks { round, last_block, ..Marks::default() }, ..Self::default() };
+        let Marks { round, last_block, game, .. } = self.marks;
+        let mut ids: Vec<Id> = self.exchanges.kept_keys().chain(self.outputs.kept_keys()).collect();
+        ids.extend(self.calls.kept_keys().map(CallKey::short));
+        // A filter's count of members depends on their order, and equal runs must have equal snapshots.
+        ids.sort_unstable();
+        let mut compacted = self.compacted.take().unwrap_or_default();
+        compacted.add(&ids.into_iter().map(Member::from).collect::<Vec<_>>());
+        let marks = Marks { round, last_block, game, ..Marks::default() };
+        *self = Self { marks, compacted: Some(compacted), ..Self::default() };
     }
 
     pub(super) fn keep(&mut self) {
@@ -149,12 +172,34 @@ impl Memory {
 }
 
 impl Familiar for Memory {
+    fn has_call(&self, call: CallKey) -> bool {
+        self.calls.get(call).is_some()
+    }
+
     fn has_exchange(&self, exchange: Id) -> bool {
         self.exchanges.get(exchange).is_some()
     }
 
     fn has_output(&self, output: Id) -> bool {
         self.outputs.get(output).is_some()
+    }
+
+    fn has_line(&self, line: Member) -> bool {
+        self.lines.has(line)
+    }
+
+    fn last_result(&self, call: CallKey) -> Option<LastResult> {
+        let Exchange { size, gist, round, .. } =
+            self.latest(call).filter(|latest| latest.changes.edits == self.marks.changes.edits)?;
+        Some(LastResult { size, gist, rounds_ago: self.marks.round.saturating_sub(round) })
+    }
+
+    fn was_compacted(&self, id: Id) -> bool {
+        self.compacted.as_ref().is_some_and(|compacted| compacted.has(id.into()))
+    }
+
+    fn last_call(&self) -> (Glance, bool) {
+        self.marks.last_call
     }
 }
 

@@ -64,6 +64,10 @@ impl<K: Key, V> RecentMap<K, V> {
         self.young.find(key.hash(), is_key).or_else(|| self.old.find(key.hash(), is_key)).map(|entry| &entry.1)
     }
 
+    pub(super) fn keys(&self) -> impl Iterator<Item = K> {
+        self.young.iter().chain(&self.old).map(|entry| entry.0)
+    }
+
     pub(crate) fn insert(&mut self, key: K, value: V) {
         let Self { young, old } = self;
         if young.len() >= REMEMBERED {

@@ -8,8 +8,6 @@ use crate::guard::reading::bloom::Member;
 
 /// The lines that one filter holds. When it is full, it takes about one new line in a hundred for a known one.
 const LINES_IN_A_FILTER: u32 = 2048;
-/// A result with fewer lines than this has only known lines too often by chance.
-const LEAST_LINES: usize = 4;
 
 /// Remembers at least the last 2,048 different lines. The latest additions can be taken back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,7 +38,12 @@ impl SeenLines {
             self.filters.add(&self.latest);
         }
         self.latest.clone_from(&lines.hashes);
-        lines.is_complete && lines.hashes.len() >= LEAST_LINES && self.filters.has_all(lines)
+        lines.are_all(|line| self.filters.has(line))
+    }
+
+    /// Whether a line was seen in a round that has been kept.
+    pub(super) fn has(&self, line: Member) -> bool {
+        self.kept.as_ref().unwrap_or(&self.filters).has(line)
     }
 
     pub(super) fn keep(&mut self) {
@@ -67,13 +70,12 @@ pub(crate) struct Filters {
 }
 
 impl Filters {
-    fn has_all(&self, lines: &Lines) -> bool {
-        // Adding these lines to a full filter will drop the old one, so that one no longer counts.
-        let old_counts = self.in_young < LINES_IN_A_FILTER;
-        lines.hashes.iter().all(|line| line.is_in(&self.young.0) || old_counts && line.is_in(&self.old.0))
+    pub(super) fn has(&self, line: Member) -> bool {
+        // Adding to a full filter will drop the old one, so that one no longer counts.
+        line.is_in(&self.young.0) || self.in_young < LINES_IN_A_FILTER && line.is_in(&self.old.0)
     }
 
-    fn add(&mut self, lines: &[Member]) {
+    pub(super) fn add(&mut self, lines: &[Member]) {
         if self.in_young >= LINES_IN_A_FILTER {
             (self.old, self.in_young) = (std::mem::take(&mut self.young), 0);
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Findings};
+use super::{Exchange, Finding, Findings};
 use crate::guard::reading::{Id, Observation};
 
 /// Rounds in a row in which every call had one thing in common.
@@ -11,6 +11,7 @@ pub(crate) struct Streak {
     pub length: u32,
     /// What the calls had in common. It is zero for a rule that only asks a yes or no of each call.
     pub common: Id,
+    pub first_round: u32,
     /// The latest round of the streak, and the tool of its first call.
     pub round: u32,
     pub tool: Id,
@@ -23,10 +24,10 @@ impl Streak {
     pub(crate) fn extend(&mut self, round: u32, mut calls: impl Iterator<Item = (Id, Option<Id>)>) {
         let Some((tool, first)) = calls.next() else { return };
         *self = match first.filter(|_| calls.all(|(_, next)| next == first)) {
-            Some(common) if common == self.common => {
-                Self { length: self.length.saturating_add(1), common, round, tool }
+            Some(common) if common == self.common && self.length > 0 => {
+                Self { length: self.length.saturating_add(1), round, tool, ..*self }
             }
-            Some(common) => Self { length: 1, common, round, tool },
+            Some(common) => Self { length: 1, common, first_round: round, round, tool },
             None => Self::default(),
         };
     }
@@ -44,6 +45,11 @@ impl Streak {
         if findings.has_new_overflow {
             *self = Self::default();
         }
+    }
+
+    /// Its length, if `exchange` last happened while it went on.
+    pub(crate) fn length_if_it_covers(&self, exchange: &Exchange) -> Option<u32> {
+        (self.length > 0 && exchange.round >= self.first_round).then_some(self.length)
     }
 
     /// Its length, if `round` added to it.

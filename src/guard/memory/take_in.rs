@@ -8,8 +8,10 @@ use crate::guard::reading::{Id, Kind, Observation};
 
 /// This many calls of one round are remembered one by one. More would push their own round out of the maps.
 pub(crate) const WIDEST_ROUND: usize = REMEMBERED / 2;
-/// Asking again after this long about something unfinished is polling, whether or not the tool is declared to poll.
-const POLL_INTERVAL_MS: u64 = 5000;
+/// A pause is a sign of polling if it is longer than this.
+const LEAST_PAUSE_MS: u64 = 1000;
+/// A poll with a shorter pause than this spends many rounds on a little time.
+const PATIENT_PAUSE_MS: u64 = 15_000;
 
 impl Memory {
     /// Begins a round, and takes in its observations, which come with their positions and in that order.
@@ -74,35 +76,48 @@ impl Memory {
             return None;
         }
         let is_new = exchange_before.is_none();
-        let waits = self.is_waiting(seen, exchange_before, time_ms);
-        let has_content = !waits && seen.kind != Kind::Acknowledgement;
+        let pause_ms = if self.marks.time_ms > 0 { time_ms.saturating_sub(self.marks.time_ms) } else { 0 };
+        let waits_plainly = self.waits_plainly(seen, exchange_before);
+        let waits = waits_plainly || exchange_before.is_some_and(|before| asks_again(seen, &before, pause_ms));
+        let kind = if self.take_in_files(seen) { Kind::Acknowledgement } else { seen.kind };
+        let has_content = !waits && kind != Kind::Acknowledgement;
         let (output_before, output) = self.take_in_output(seen.output, is_new, has_content);
 
         let has_seen_lines = is_new && seen.lines.as_ref().is_some_and(|lines| self.lines.take_in(lines));
-        let has_only_seen_lines = has_seen_lines && !was_tried && !waits && !seen.has_state;
+        let has_only_seen_lines = has_seen_lines && has_content && !was_tried && !seen.has_state;
 
-        let novelty = match seen.kind {
+        let novelty = match kind {
             _ if !is_new || seen.is_transient => Novelty::Nothing,
             _ if output_before.is_none() && !has_only_seen_lines => Novelty::NewContent,
             Kind::Acknowledgement if !waits => Novelty::NewContent,
             Kind::Acknowledgement | Kind::Answer if seen.is_action => Novelty::NewAction,
             _ => Novelty::NewQuestion,
         };
-        let role = match seen.kind {
+        let acts = seen.is_action && !seen.only_reads;
+        let role = match kind {
             _ if waits => Role::Waiting,
             Kind::Failure => Role::Failure,
-            Kind::Acknowledgement if output.is_shared && seen.is_action => Role::GenericAcknowledgement,
+            Kind::Acknowledgement if acts && output.is_shared => Role::GenericAcknowledgement,
+            Kind::Acknowledgement if acts => Role::Acknowledgement,
             _ => Role::Success,
         };
+        let is_like_an_edit = kind == Kind::Acknowledgement || kind == Kind::Answer && seen.has_long_arguments();
+        let is_edit = is_new && seen.is_action && is_like_an_edit;
+        if was_tried && novelty == Novelty::NewContent && !seen.variation.has_same_content {
+            self.marks.last_changed_result = self.marks.round;
+        }
 
         let changes_before = self.marks.changes;
-        self.note_effects(seen, is_new);
+        self.note_effects(seen, is_edit);
         let exchange = Exchange {
             id: seen.exchange,
             round: self.marks.round,
             output: seen.output,
             role,
+            has_state: seen.has_state,
             changes: self.marks.changes,
+            size: seen.glance.result_size,
+            gist: exchange_before.map_or(seen.variation.gist, |before| before.gist),
         };
         self.exchanges.insert(seen.exchange, exchange);
         Some(Finding {
@@ -110,6 +125,8 @@ impl Memory {
             was_tried,
             has_only_seen_lines,
             has_content,
+            is_edit,
+            is_busy_wait: waits && !waits_plainly && pause_ms < PATIENT_PAUSE_MS,
             exchange,
             output,
             exchange_before,
@@ -118,12 +135,14 @@ impl Memory {
         })
     }
 
-    fn is_waiting(&self, seen: &Observation, before: Option<Exchange>, time_ms: u64) -> bool {
+    fn waits_plainly(&self, seen: &Observation, before: Option<Exchange>) -> bool {
         let polls = seen.effect == Effect::Poll && !seen.is_invalid;
-        let has_paused = self.marks.time_ms > 0 && time_ms.saturating_sub(self.marks.time_ms) >= POLL_INTERVAL_MS;
-        let asks_again =
-            before.is_some_and(|before| self.has_slept_since(&before) || has_paused && seen.says_unfinished);
-        seen.sleeps || polls || asks_again || seen.is_transient
+        seen.sleeps || polls || seen.is_transient || before.is_some_and(|before| self.has_slept_since(&before))
+    }
+
+    /// Says whether a known answer has come for other files than ever before, which makes it an acknowledgement.
+    fn take_in_files(&mut self, seen: &Observation) -> bool {
+        seen.output_for_files.is_some_and(|id| self.take_in_output(id, false, false).0.is_none())
     }
 
     /// Gives the output as it was, and as it is now.
@@ -139,17 +158,25 @@ impl Memory {
         (before, output)
     }
 
-    fn note_effects(&mut self, seen: &Observation, is_new: bool) {
+    fn note_effects(&mut self, seen: &Observation, is_edit: bool) {
+        self.marks.last_call = (seen.glance, seen.kind == Kind::Failure);
+        if seen.is_move {
+            self.marks.game = Some(seen.tool);
+        }
         if seen.sleeps {
             self.marks.last_sleep = self.marks.round;
         }
         if seen.is_action {
             increment(&mut self.marks.changes.actions);
-            let is_like_an_edit =
-                seen.kind == Kind::Acknowledgement || seen.kind == Kind::Answer && seen.has_long_arguments;
-            if is_new && is_like_an_edit {
-                increment(&mut self.marks.changes.edits);
-            }
+        }
+        if is_edit {
+            increment(&mut self.marks.changes.edits);
         }
     }
+}
+
+/// Whether a repeat is a poll. It takes two of three signs: the result's words, an empty command, and a pause.
+fn asks_again(seen: &Observation, before: &Exchange, pause_ms: u64) -> bool {
+    let has_paused = pause_ms > LEAST_PAUSE_MS || before.role == Role::Waiting;
+    [seen.says_unfinished, seen.asks_for_more, has_paused].into_iter().filter(|&sign| sign).count() >= 2
 }

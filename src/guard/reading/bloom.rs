@@ -10,7 +10,7 @@ const WORD_BITS: u32 = 9;
 /// The part of a hash that a filter uses: which word, and which three bits of that word.
 ///
 /// With all three bits in one word, a question takes one read of memory.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Member(#[serde(with = "postcard::fixint::le")] u32);
 
 impl Member {

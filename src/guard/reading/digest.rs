@@ -39,6 +39,10 @@ impl Digest {
         digest.finish()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.kept_bytes == 0 && self.masked_parts == 0
+    }
+
     fn add_text(&mut self, text: &[u8], host_masks: Option<&Regex>) {
         let unmatched = host_masks.map(|masks| without_matches(text, masks));
         let masked_parts = mask::stable_pieces(unmatched.as_deref().unwrap_or(text), &mut |piece| self.add(piece));
@@ -67,6 +71,8 @@ pub(crate) struct Returned<'a> {
     pub status: Status,
     /// The first text part.
     pub text: &'a [u8],
+    /// There is more to it than that text, such as a picture.
+    pub has_other_parts: bool,
     pub state: Option<&'a [u8]>,
     pub digest: Digest,
 }
@@ -74,7 +80,8 @@ pub(crate) struct Returned<'a> {
 impl<'a> Returned<'a> {
     pub(crate) fn new(result: &'a ToolResult, digest: Digest) -> Self {
         let text = result.texts().next().unwrap_or_default();
-        Self { status: result.status, text, state: result.state.as_deref(), digest }
+        let has_other_parts = result.parts.len() > 1 || text.is_empty() && digest.kept_bytes > 0;
+        Self { status: result.status, text, has_other_parts, state: result.state.as_deref(), digest }
     }
 
     /// Two results are the same if their content, their status and the outside state are.

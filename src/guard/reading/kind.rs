@@ -3,14 +3,10 @@
 use memchr::memchr_iter;
 use serde::{Deserialize, Serialize};
 
-use super::words::for_each_word;
+use super::failure::reads_as_failure;
+use super::vocabulary::{Vocabulary, Word, tail, word_pairs, words};
 use super::{Attempt, Returned};
 use crate::{Effect, Status};
-
-/// Longer text is a program's output, even if it mentions an error.
-const LONGEST_ERROR: usize = 512;
-/// Longer text is not a report on a job's status, even if it has the word "running".
-const LONGEST_STATUS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Kind {
@@ -22,8 +18,9 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(attempt: &Attempt<'_>, returned: &Returned<'_>) -> Self {
-        if returned.status != Status::Ok || reads_as_error(returned.text) {
+    /// A result `is_familiar` if it, or its opening, has come before.
+    pub(super) fn of(attempt: &Attempt<'_>, returned: &Returned<'_>, is_familiar: bool) -> Self {
+        if returned.status != Status::Ok || reads_as_failure(attempt, returned.text, is_familiar) {
             return Self::Failure;
         }
         let acknowledges = match attempt.effect {
@@ -48,30 +45,14 @@ fn is_brief(Returned { text, digest, .. }: &Returned<'_>) -> bool {
     }
 }
 
-/// Whether it is a short success which says that something has not finished. "running 3 tests" does not say that.
-pub(super) fn says_unfinished(&Returned { status, text, .. }: &Returned<'_>) -> bool {
-    const UNFINISHED: [&[u8]; 6] = [b"running", b"pending", b"queued", b"progress", b"processing", b"waiting"];
-    let (mut says_so, mut is_after_keyword) = (false, false);
-    if status == Status::Ok && text.len() <= LONGEST_STATUS {
-        for_each_word(text, |word| {
-            says_so |= is_after_keyword && !word[0].is_ascii_digit();
-            is_after_keyword = UNFINISHED.iter().any(|keyword| word.eq_ignore_ascii_case(keyword));
-        });
-    }
-    says_so || is_after_keyword
-}
-
-/// Whether a short text holds `Error: …` or `"error": "…"`. OpenAI's formats have no other way to say so.
-fn reads_as_error(text: &[u8]) -> bool {
-    text.len() <= LONGEST_ERROR
-        && memchr_iter(b':', text).any(|colon| {
-            let (before, after) = (&text[..colon], &text[colon + 1..]);
-            let (name, has_message) = match before.strip_suffix(b"\"") {
-                Some(key) => {
-                    (key, matches!(after.trim_ascii_start(), [b'"' | b'{', next, ..] if !b"\"}".contains(next)))
-                }
-                None => (before, after.starts_with(b" ")),
-            };
-            has_message && name.last_chunk::<5>().is_some_and(|word| word.eq_ignore_ascii_case(b"error"))
-        })
+/// Whether one of its last lines says that the work is done, as the banner of a program does.
+pub(super) fn reports_completion(text: &[u8]) -> bool {
+    static DONE: Vocabulary =
+        Vocabulary::of("done finished complete completed success successful successfully succeeded");
+    static FAILING: Vocabulary = Vocabulary::of("failed failing failures");
+    let mut last_lines = tail(text.trim_ascii(), 256).rsplit(|&byte| byte == b'\n').take(4);
+    let is_failing = |(before, word): (Word<'_>, Word<'_>)| FAILING.has(word.text) && !before.is("0");
+    // A shell tool says "finished" of every command.
+    last_lines.any(|line| DONE.is_in(line) && !words(line).any(|word| word.is("exit")))
+        && !word_pairs(tail(text, 1024)).any(is_failing)
 }

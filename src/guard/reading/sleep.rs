@@ -12,18 +12,22 @@ pub(super) fn is_named_for_waiting(tool: &str) -> bool {
     let is = |word: &[u8], name: &[u8]| word.eq_ignore_ascii_case(name);
     let words = || tool.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
     let mut after = words().skip(1);
-    words().any(|word| match after.next() {
-        None => is(word, b"wait") || is(word, b"sleep"),
-        Some(next) => {
-            is(word, b"wait") && (is(next, b"for") || is(next, b"until") || tool.as_bytes().starts_with(word))
-        }
-    })
+    // Most names are ruled out by the lack of two letters.
+    let has_letters = tool.as_bytes().windows(2).any(|pair| matches!(&[pair[0] | 0x20, pair[1] | 0x20], b"wa" | b"sl"));
+    has_letters
+        && words().any(|word| match after.next() {
+            None => is(word, b"wait") || is(word, b"sleep"),
+            Some(next) => {
+                is(word, b"wait") && (is(next, b"for") || is(next, b"until") || tool.as_bytes().starts_with(word))
+            }
+        })
 }
 
 /// Whether `sleep 30` or `Start-Sleep 30` stands where a command can, in raw text or inside a JSON string.
 pub(super) fn runs_sleep(args: &[u8]) -> bool {
     static LEEP: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"leep "));
     args.len() <= LONGEST_COMMAND
+        && LEEP.find(args).is_some()
         && LEEP.find_iter(args).any(|at| {
             let (before, after) = (&args[..at], &args[at + b"leep ".len()..]);
             let after = after.strip_prefix(b"-Seconds ").unwrap_or(after);

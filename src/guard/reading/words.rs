@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::bloom::Member;
-use super::{Attempt, Id, Returned, mask, scan};
+use super::outline::is_random;
+use super::{Attempt, Id, Returned, mask, rejection, scan};
 
 /// Only this much of a text is split into words.
 const MOST_BYTES: usize = 1024;
@@ -27,7 +28,7 @@ pub(super) fn for_each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
 }
 
 /// The words of a call, as a Bloom filter.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct WordSet(pub [u64; 32]);
 
 impl WordSet {
@@ -39,10 +40,28 @@ impl WordSet {
         Self(filter)
     }
 
+    pub(super) fn of_words<'a>(words: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut set = Self::default();
+        words.for_each(|word| set.add(word));
+        set
+    }
+
+    pub(super) fn add(&mut self, word: &[u8]) {
+        Member::of(word).add_to(&mut self.0);
+    }
+
+    pub(super) fn has(&self, word: &[u8]) -> bool {
+        Member::of(word).is_in(&self.0)
+    }
+
+    pub(super) fn id(&self) -> Id {
+        self.0.iter().copied().map(Id).fold(Id::default(), Id::and)
+    }
+
     /// Whether at least four in five of the words of `args` are in the set.
     pub(crate) fn covers_most_of(&self, args: &[u8]) -> bool {
         let (mut known, mut all) = (0, 0);
-        for_each_word(args, |word| (known, all) = (known + usize::from(Member::of(word).is_in(&self.0)), all + 1));
+        for_each_word(args, |word| (known, all) = (known + usize::from(self.has(word)), all + 1));
         5 * known >= 4 * all
     }
 }
@@ -50,17 +69,20 @@ impl WordSet {
 /// An id for the words of a failure, without those that it quotes from the call.
 ///
 /// "No module named foo" after `import foo` has the same wording as "No module named bar" after `import bar`.
-/// It is `None` if the text is long, or if too few words are left to go by.
-pub(super) fn wording(attempt: &Attempt<'_>, failure: &Returned<'_>) -> Option<Id> {
-    if failure.text.len() > MOST_BYTES {
-        return None;
-    }
+/// Of a long rejection, only the opening counts. It is `None` for other long texts, and if too few words are left.
+pub(super) fn wording(attempt: &Attempt<'_>, returned: &Returned<'_>) -> Option<Id> {
+    let of = |text| own_wording(attempt, text, returned.state_id());
+    let of_whole = || (returned.text.len() <= MOST_BYTES).then(|| of(returned.text)).flatten();
+    rejection::reason(attempt, returned.text).and_then(of).or_else(of_whole)
+}
+
+fn own_wording(attempt: &Attempt<'_>, text: &[u8], state: Id) -> Option<Id> {
     let WordSet(quoted) = WordSet::of_call(attempt);
-    let (mut wording, mut letters) = (failure.state_id(), 0);
-    mask::stable_pieces(failure.text, &mut |piece| {
+    let (mut wording, mut letters) = (state, 0);
+    mask::stable_pieces(text, &mut |piece| {
         for_each_word(piece, |word| {
             let id = Id::of(word);
-            if !Member::from(id).is_in(&quoted) {
+            if !Member::from(id).is_in(&quoted) && !is_random(word) {
                 (wording, letters) = (wording.and(id), letters + word.len());
             }
         });

@@ -92,7 +92,7 @@ impl Responses {
             return Ok(warnings);
         }
         let is_open = self.open.iter().any(|response| response.is_for(names.response, attempt.key));
-        let warnings = if is_open || has_run && policy.takes_as_evidence(attempt, returned) {
+        let warnings = if is_open || has_run && past.read(policy, attempt, returned).is_some() {
             self.add_result(past, policy, names, attempt, has_run.then_some(returned), time_ms)?
         } else {
             // It has nothing to add, so it must not use up a round.

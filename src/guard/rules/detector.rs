@@ -68,11 +68,12 @@ pub(crate) trait Detector {
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count>;
 
     /// Whether results that look new are no progress for now, such as errors that only quote each new call.
-    ///
-    /// It is the one optional piece, since few rules have such a thing to say.
     fn is_stuck(&self) -> bool {
         false
     }
+
+    /// Tells a rule whose counts survive compaction that there has been one.
+    fn note_compaction(&mut self) {}
 }
 
 /// A count against a call.
@@ -81,11 +82,22 @@ pub(crate) struct Count {
     pub times: u32,
     /// How far past its threshold the count may go before this call is refused.
     pub grace: u32,
+    /// An input, such as a key press, gets a longer grace.
+    pub spares_inputs: bool,
 }
 
 impl Count {
     pub(crate) fn of(times: u32) -> Self {
-        Self { times, grace: 0 }
+        Self { times, grace: 0, spares_inputs: false }
+    }
+
+    /// A count of repeats that seem to have done nothing.
+    pub(crate) fn of_repeats(times: u32) -> Self {
+        Self { spares_inputs: true, ..Self::of(times) }
+    }
+
+    pub(crate) fn with_grace(self, grace: u32) -> Self {
+        Self { grace, ..self }
     }
 }
 
@@ -108,6 +120,21 @@ pub(crate) struct Proposal<'a> {
     pub follows_new_action: bool,
     /// For a rule about the run: another rule blocks this call.
     pub is_blocked: bool,
+    /// The host has not set `stop_after`.
+    pub has_default_stop: bool,
+}
+
+/// How many more times a key press, a click or a move may be repeated. Ten presses of Down may show one screen.
+const GRACE_FOR_INPUT: u32 = 9;
+
+/// What a refused model can do if its repeats are meant. A call after a sleep counts as a wait, and so it runs.
+pub(crate) fn way_out(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Block => {
+            " If you repeat it on purpose, as with a flaky test, do all the repeats in one call or sleep first."
+        }
+        _ => "",
+    }
 }
 
 impl Proposal<'_> {
@@ -124,6 +151,21 @@ impl Proposal<'_> {
     /// The same, if nothing earlier in its round could change the result.
     pub(crate) fn repeated_unchanged(&self) -> Option<&Exchange> {
         self.repeated().filter(|_| !self.follows_new_action)
+    }
+
+    /// Whether `count` has reached `threshold`, with all the grace that this call gets.
+    #[inline]
+    pub(crate) fn is_refused_by(&self, count: Count, threshold: u32) -> bool {
+        let has_reached = |grace: u32| count.times.saturating_sub(grace) >= threshold;
+        has_reached(count.grace)
+            && (!count.spares_inputs || has_reached(GRACE_FOR_INPUT) || !self.may_hide_its_effect())
+    }
+
+    /// Whether it is an input, or a call to a game, and its last result does not show that it did nothing.
+    #[cold]
+    fn may_hide_its_effect(&self) -> bool {
+        let shows_effect = self.latest.is_some_and(|latest| latest.role == Role::Failure || latest.has_state);
+        !shows_effect && (self.memory.marks.game == Some(self.attempt.tool_id()) || self.attempt.is_input())
     }
 
     /// Whether it is an untried call to `tool` that a rule may refuse.

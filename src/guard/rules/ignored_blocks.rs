@@ -4,6 +4,7 @@
 //! its blocks is never stopped: only a round that would be blocked again is.
 //!
 //! It is wrong when the blocks were wrong. So new content starts its count afresh, and a user message lifts the stop.
+//! And a run that has got somewhere is given two more blocks.
 
 use serde::{Deserialize, Serialize};
 
@@ -33,16 +34,23 @@ pub(super) const SPEC: Spec = Spec {
     },
 };
 
+/// A run that has had this many rounds of new content has more to lose by a stop, and is likelier to find its way.
+const PRODUCTIVE_ROUNDS: u32 = 8;
+/// So it gets this many blocks more, unless the host has set `stop_after`.
+const GRACE_FOR_PRODUCTIVE_RUN: u32 = 2;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct IgnoredBlocks {
     /// The rounds with a blocked call, since the last new content.
     pub blocked_rounds: u32,
+    pub productive_rounds: u32,
 }
 
 impl Detector for IgnoredBlocks {
     fn record(&mut self, findings: &Findings<'_>, _: &Memory) {
         if findings.novelty == Novelty::NewContent && !findings.is_stuck {
             self.blocked_rounds = 0;
+            increment(&mut self.productive_rounds);
         } else if findings.end.had_block {
             increment(&mut self.blocked_rounds);
         }
@@ -53,6 +61,8 @@ impl Detector for IgnoredBlocks {
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
-        proposal.is_blocked.then_some(Count::of(self.blocked_rounds))
+        let has_grace = proposal.has_default_stop && self.productive_rounds >= PRODUCTIVE_ROUNDS;
+        let grace = if has_grace { GRACE_FOR_PRODUCTIVE_RUN } else { 0 };
+        proposal.is_blocked.then_some(Count::of(self.blocked_rounds).with_grace(grace))
     }
 }

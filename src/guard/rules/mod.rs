@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub(super) use self::detector::{ActsAt, Count, Detector, Proposal, Review, Scope, Setting, Spec};
+pub(super) use self::detector::{ActsAt, Count, Detector, Proposal, Review, Scope, Setting, Spec, way_out};
 use crate::{Error, Result};
 
 const fn are_distinct(mut ranks: &[u8]) -> bool {
@@ -84,7 +84,7 @@ macro_rules! rules {
             }
 
             pub(super) fn note_compaction(&mut self) {
-                $(if !$file::SPEC.survives_compaction { self.$file = Default::default(); })*
+                $(if $file::SPEC.survives_compaction { self.$file.note_compaction() } else { self.$file = Default::default() })*
             }
         }
     };
@@ -93,29 +93,47 @@ macro_rules! rules {
 // The order of this list is public. The two ranks say which rule is heard when several apply: the lowest.
 rules! {
     /// One call gives one result again and again, with nothing new in between.
-    Repeat in repeat, warn_rank 2, refusal_rank 4;
+    Repeat in repeat, warn_rank 20, refusal_rank 40;
     /// Round after round shows nothing new.
-    NoProgress in no_progress, warn_rank 7, refusal_rank 5;
+    NoProgress in no_progress, warn_rank 70, refusal_rank 50;
     /// One call keeps coming back to one result, though other things happen in between.
-    Recurring in recurring, warn_rank 4, refusal_rank 8;
+    Recurring in recurring, warn_rank 40, refusal_rank 80;
     /// One call keeps failing in one way, with only reads in between.
-    UnchangedFailure in unchanged_failure, warn_rank 3, refusal_rank 6;
+    UnchangedFailure in unchanged_failure, warn_rank 30, refusal_rank 60;
     /// One `external` call is made again, whatever it returns.
-    Resend in resend, warn_rank 1, refusal_rank 1;
+    Resend in resend, warn_rank 10, refusal_rank 10;
     /// One tool gives one error or substantial result to different arguments.
-    SameAnswer in same_answer, warn_rank 5, refusal_rank 7;
+    SameAnswer in same_answer, warn_rank 50, refusal_rank 70;
     /// Different calls keep failing with an error that differs only where it quotes them.
-    SimilarFailure in similar_failure, warn_rank 8, refusal_rank 9;
+    SimilarFailure in similar_failure, warn_rank 80, refusal_rank 90;
     /// Different calls keep returning only lines that the model has already seen.
-    Reread in reread, warn_rank 9, refusal_rank 10;
+    Reread in reread, warn_rank 90, refusal_rank 100;
     /// Round after round holds only calls to unknown tools, or with invalid arguments.
-    InvalidCalls in invalid_calls, warn_rank 6, refusal_rank 2;
+    InvalidCalls in invalid_calls, warn_rank 60, refusal_rank 20;
     /// A poll, a sleep or a transient error goes on without change. It counts seconds.
-    LongWait in long_wait, warn_rank 10, refusal_rank 3;
+    LongWait in long_wait, warn_rank 100, refusal_rank 30;
     /// The model goes on making refused calls. Its threshold is [`stop_after`](crate::GuardOptions::stop_after).
-    IgnoredBlocks in ignored_blocks, warn_rank 12, refusal_rank 12;
+    IgnoredBlocks in ignored_blocks, warn_rank 120, refusal_rank 120;
     /// The run has used up its rounds. Its threshold is [`max_rounds`](crate::GuardOptions::max_rounds).
-    MaxRounds in max_rounds, warn_rank 11, refusal_rank 11;
+    MaxRounds in max_rounds, warn_rank 110, refusal_rank 110;
+    /// Calls keep timing out, or their tool is lost.
+    NoAnswer in no_answer, warn_rank 15, refusal_rank 85;
+    /// Calls keep meeting transient errors.
+    TransientErrors in transient_errors, warn_rank 101, refusal_rank 31;
+    /// The model keeps asking about something unfinished, with hardly a pause.
+    BusyWait in busy_wait, warn_rank 102, refusal_rank 32;
+    /// One call's results differ only in a nonce, a footer that counts, or their order.
+    SameContent in same_content, warn_rank 71, refusal_rank 86;
+    /// Calls and results differ only in counters, ids or no-ops.
+    Counting in counting, warn_rank 93, refusal_rank 102;
+    /// Command after command only prints a text of its own.
+    Echo in echo, warn_rank 91, refusal_rank 101;
+    /// Reworded searches keep finding nothing.
+    EmptySearches in empty_searches, warn_rank 92, refusal_rank 103;
+    /// After each compaction the model reads the same things again, and gets no further.
+    CompactionLoop in compaction_loop, warn_rank 72, refusal_rank 104;
+    /// Every call fails, and the model goes back to calls that have failed.
+    OnlyFailures in only_failures, warn_rank 94, refusal_rank 105;
 }
 
 impl fmt::Display for Rule {

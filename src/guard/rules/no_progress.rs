@@ -8,7 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec};
+use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec, way_out};
 use crate::guard::memory::{Findings, Memory, Novelty, increment};
 use crate::guard::quote::rounds;
 
@@ -16,11 +16,12 @@ pub(super) const SPEC: Spec = Spec {
     scope: Scope::WholeRound,
     setting: Setting::Thresholds { warn: 4, block: Some(6), least: 1 },
     survives_compaction: false,
-    message: |_, count, call| {
+    message: |verdict, count, call| {
         format!(
             "for {} you have only repeated calls such as {call}, to the same results. \
-             Use what you already have, try a different approach, or tell the user what is in the way.",
-            rounds(count)
+             Use what you already have, try a different approach, or tell the user what is in the way.{}",
+            rounds(count),
+            way_out(verdict)
         )
     },
 };
@@ -47,6 +48,6 @@ impl Detector for NoProgress {
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         // A call that was last made before the latest new exchange may well return something else now.
         let is_up_to_date = proposal.repeated_unchanged()?.round >= proposal.memory.marks.last_new_exchange;
-        is_up_to_date.then_some(Count::of(self.rounds))
+        is_up_to_date.then(|| Count::of_repeats(self.rounds))
     }
 }

@@ -4,23 +4,25 @@
 //! file starts `repeat` afresh, but the test never changes.
 //!
 //! It is wrong about a check that is meant to give the same result each time. A build that passes after every edit is
-//! one, so an edit starts the count of a success afresh. A failure's count goes on through edits.
+//! one, so an edit starts the count of a success afresh, and so does another call whose result has changed. A failure's
+//! count goes on through both.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec};
-use crate::guard::memory::{Changes, Counts, Exchange, Findings, Memory, Role};
+use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec, way_out};
+use crate::guard::memory::{Changes, Counts, Exchange, Findings, Marks, Memory, Role};
 use crate::guard::quote::times;
 
 pub(super) const SPEC: Spec = Spec {
     scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 8, block: Some(11), least: 2 },
     survives_compaction: false,
-    message: |_, count, call| {
+    message: |verdict, count, call| {
         format!(
             "you keep coming back to {call}, and it has given the same result {}. \
-             Use what you already have, try a different approach, or tell the user what is in the way.",
-            times(count)
+             Use what you already have, try a different approach, or tell the user what is in the way.{}",
+            times(count),
+            way_out(verdict)
         )
     },
 };
@@ -34,9 +36,14 @@ pub(crate) struct Recurring {
 }
 
 impl Recurring {
-    fn count(&self, exchange: &Exchange, round: u32, now: Changes) -> u32 {
-        let is_recent = round.saturating_sub(exchange.round) <= LONGEST_GAP;
-        let goes_on = exchange.role == Role::Failure || exchange.changes.edits == now.edits;
+    fn count(&self, exchange: &Exchange, marks: &Marks, now: Changes) -> u32 {
+        let is_recent = marks.round.saturating_sub(exchange.round) <= LONGEST_GAP;
+        let goes_on = match exchange.role {
+            Role::Failure => true,
+            // What came after it may be its doing, as a new page is after a click on Next.
+            Role::Acknowledgement | Role::GenericAcknowledgement => marks.last_progress < exchange.round,
+            _ => exchange.changes.edits == now.edits && marks.last_changed_result < exchange.round,
+        };
         if is_recent && goes_on { self.recurrences.of(exchange) } else { 0 }
     }
 }
@@ -44,12 +51,12 @@ impl Recurring {
 impl Detector for Recurring {
     fn record(&mut self, findings: &Findings<'_>, memory: &Memory) {
         for (before, finding) in findings.each_repeat() {
-            self.recurrences.add_one(&finding.exchange, self.count(before, memory.marks.round, finding.changes_before));
+            self.recurrences.add_one(&finding.exchange, self.count(before, &memory.marks, finding.changes_before));
         }
     }
 
     fn count_for_warning(&self, review: &Review<'_>) -> Option<u32> {
-        Some(self.count(&review.exchange?, review.memory.marks.round, review.memory.marks.changes))
+        Some(self.count(&review.exchange?, &review.memory.marks, review.memory.marks.changes))
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
@@ -57,6 +64,6 @@ impl Detector for Recurring {
         // A model that was blocked and then did something new may look once more.
         let has_changed_course =
             exchange.round < memory.marks.last_block && memory.marks.last_block <= memory.marks.last_new_exchange;
-        (!has_changed_course).then(|| Count::of(self.count(exchange, memory.marks.round, memory.marks.changes)))
+        (!has_changed_course).then(|| Count::of_repeats(self.count(exchange, &memory.marks, memory.marks.changes)))
     }
 }

@@ -8,7 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec};
+use super::{Count, Detector, Proposal, Review, Scope, Setting, Spec, way_out};
 use crate::guard::memory::{Counts, Exchange, Findings, Memory, Role};
 use crate::guard::quote::times;
 
@@ -16,11 +16,12 @@ pub(super) const SPEC: Spec = Spec {
     scope: Scope::OneCall,
     setting: Setting::Thresholds { warn: 3, block: Some(3), least: 2 },
     survives_compaction: false,
-    message: |_, count, call| {
+    message: |verdict, count, call| {
         format!(
             "{call} has given the same result {}, with nothing new in between. \
-             Use what you already have, try a different approach, or tell the user what is in the way.",
-            times(count)
+             Use what you already have, try a different approach, or tell the user what is in the way.{}",
+            times(count),
+            way_out(verdict)
         )
     },
 };
@@ -59,9 +60,7 @@ impl Detector for Repeat {
         let (exchange, memory) = (proposal.repeated_unchanged()?, proposal.memory);
         let may_hide_effect =
             exchange.role == Role::GenericAcknowledgement && self.last_proof_of_no_change <= memory.marks.last_progress;
-        Some(Count {
-            times: self.count(exchange, memory),
-            grace: if may_hide_effect { GRACE_FOR_HIDDEN_EFFECT } else { 0 },
-        })
+        let count = Count::of_repeats(self.count(exchange, memory));
+        Some(count.with_grace(if may_hide_effect { GRACE_FOR_HIDDEN_EFFECT } else { 0 }))
     }
 }

@@ -105,11 +105,15 @@ impl Detector for SameAnswer {
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         if let Some(exchange) = proposal.repeated_unchanged() {
-            return self.count_if_shared(exchange.output, proposal.memory).map(Count::of);
+            return self.count_if_shared(exchange.output, proposal.memory).map(Count::of_repeats);
         }
         let leader = self.leader.as_ref().filter(|leader| proposal.is_refusable_new_call_to(leader.tool))?;
         let times = self.count_if_shared(leader.output, proposal.memory)?;
         let is_rewording = leader.call_words.as_ref().is_some_and(|words| words.covers_most_of(proposal.attempt.args));
-        Some(Count { times, grace: if is_rewording { GRACE_FOR_REWORDING } else { GRACE_FOR_UNTRIED_CALL } })
+        Some(if is_rewording {
+            Count::of(times).with_grace(GRACE_FOR_REWORDING)
+        } else {
+            Count::of_repeats(times).with_grace(GRACE_FOR_UNTRIED_CALL)
+        })
     }
 }

@@ -131,11 +131,13 @@ fn memory_of(saved: &Evidence) -> Result<Memory> {
             last_sleep: shown.last_sleep,
             time_ms: shown.last_time_ms,
             changes: Changes { actions: shown.acts, edits: shown.edits },
+            ..Marks::default()
         },
         calls: map(&shown.calls, |&exchange| exchange)?.into(),
         exchanges: map(&shown.sightings, exchange)?.into(),
         outputs: map(&shown.replies, output)?.into(),
         lines: Filters { young: filter(young)?, old: filter(old)?, in_young: *in_young }.into(),
+        compacted: None,
     })
 }
 
@@ -208,7 +210,7 @@ fn output(saved: &Reply) -> Output {
 }
 
 fn streak(&Streak { common, tool, count }: &Streak) -> memory::Streak {
-    memory::Streak { length: count, common, tool, round: 0 }
+    memory::Streak { length: count, common, tool, ..memory::Streak::default() }
 }
 
 fn filter(saved: &[(usize, Id)]) -> Result<Filter> {

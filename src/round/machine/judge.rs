@@ -1,9 +1,9 @@
 //! Shows a round to the guard: its calls as they are planned, and their results when it is finished.
 
 use super::{Accepted, Machine};
-use crate::guard::{GuardState, Policy, Returned, RoundEnd};
-use crate::round::{PlannedCall, Refusal};
-use crate::{Ruling, Verdict};
+use crate::guard::{GuardState, Observation, Policy, Returned, RoundEnd};
+use crate::round::{PlannedCall, Refusal, wording};
+use crate::{Ruling, Status, Verdict};
 
 impl Machine {
     /// Refuses the calls that the guard blocks. A stop refuses them all.
@@ -45,20 +45,42 @@ impl Machine {
     }
 }
 
+/// What the guard makes of a call's result, unless it is no evidence.
+pub(in crate::round) fn read(
+    guard: &GuardState,
+    policy: &Policy,
+    call: &PlannedCall,
+    Accepted { result, digest, .. }: &Accepted,
+) -> Option<Observation> {
+    let (attempt, mut returned) = (call.attempt(), Returned::new(result, *digest));
+    if wording::is_of_unanswered_read(returned.status, returned.text) {
+        returned.status = Status::OutcomeUnknown;
+    }
+    guard.read(policy, &attempt, &returned)
+}
+
+/// A call that says nothing and took no time did not time out. A replay answers so when its log lacks the result.
+fn is_unrecorded(call: &PlannedCall, Accepted { result, digest, .. }: &Accepted) -> bool {
+    let took_time = result.duration.is_some_and(|duration| !duration.is_zero());
+    result.status == Status::OutcomeUnknown && digest.is_empty() && !took_time && !call.attempt().sends()
+}
+
 /// Gives the guard each call's last result, and returns its warnings.
 pub(in crate::round) fn observe(
     guard: &mut GuardState,
     policy: &Policy,
     calls: &[PlannedCall],
     results: &[Accepted],
+    is_replay: bool,
 ) -> Vec<Ruling> {
     let Some(time_ms) = results.iter().map(|accepted| accepted.time_ms).max() else { return Vec::new() };
     let not_blocked = calls.iter().zip(results).enumerate().filter(|(_, (call, _))| !call.is_blocked());
     let observations: Vec<_> = not_blocked
-        .filter_map(|(position, (call, Accepted { result, digest, uncut, .. }))| {
-            let observation = match uncut {
+        .filter_map(|(position, (call, accepted))| {
+            let observation = match &accepted.uncut {
                 Some(uncut) => uncut.observation.clone(),
-                None => guard.read(policy, &call.attempt(), &Returned::new(result, *digest)),
+                None if is_replay && is_unrecorded(call, accepted) => None,
+                None => read(guard, policy, call, accepted),
             };
             Some((position, observation?))
         })

@@ -20,6 +20,7 @@ struct Line<R> {
     result: Option<R>,
     is_error: Option<bool>,
     transient: Option<bool>,
+    timed_out: Option<bool>,
     effect: Option<Effect>,
     state: Option<Text>,
     time_ms: Option<f64>,
@@ -91,12 +92,16 @@ fn add_call(response: &mut Response, line: Line<impl Into<Text>>) -> Result<()> 
     let tool = line.tool.ok_or_else(not_a_line)?;
     let args = line.args.map(Into::into).unwrap_or_default().0;
     let call = Call { tool: tool.into(), args: args.into(), effect: line.effect, ..Call::default() };
-    let status = match (line.transient, line.is_error) {
-        (Some(true), _) => Status::TransientError,
-        (_, Some(true)) => Status::Error,
+    let status = match (line.timed_out, line.transient, line.is_error) {
+        (Some(true), ..) => Status::OutcomeUnknown,
+        (_, Some(true), _) => Status::TransientError,
+        (.., Some(true)) => Status::Error,
         _ => Status::Ok,
     };
     let mut result = line.result.map(|text| ToolResult::new(status, text.into().0));
+    if status == Status::OutcomeUnknown && result.as_ref().is_none_or(|result| result.texts().all(<[u8]>::is_empty)) {
+        result = Some(ToolResult::new(status, "The call timed out."));
+    }
     if let Some(state) = line.state {
         result = result.map(|result| result.with_state(state.0));
     }

@@ -29,7 +29,7 @@ pub(super) fn stable_pieces(text: &[u8], keep: &mut dyn FnMut(&[u8])) -> usize {
 
 fn sieved_pieces(text: &[u8], keep: &mut dyn FnMut(&[u8]), lets_through: impl Fn(&[u8], usize) -> bool) -> usize {
     let uuids_left = if text.len() < TEXT_AROUND_UUID { 0 } else { STRAY_UUIDS };
-    let mut masker = Masker { text, uuids_left, ids_left: LABELLED_IDS };
+    let mut masker = Masker { text, first_uuid: None, uuids_left, ids_left: LABELLED_IDS };
     let (mut kept_from, mut inspected_to, mut masked) = (0, 0, 0);
     scan::numbers_and_ids(text, &mut |positions| {
         let mut passed = 0;
@@ -74,6 +74,7 @@ impl Found {
 
 struct Masker<'a> {
     text: &'a [u8],
+    first_uuid: Option<&'a [u8]>,
     uuids_left: usize,
     ids_left: usize,
 }
@@ -116,7 +117,12 @@ impl Masker<'_> {
         let text = self.text;
         let word = skip_back(text, at, 16, is_word)..skip(text, at, is_word);
         match shape::uuid_around(text, word.clone()) {
-            Some(uuid) => Found::while_any(&mut self.uuids_left, uuid),
+            // A wrapper may give its nonce any number of times.
+            Some(uuid) if self.first_uuid == Some(&text[uuid.clone()]) => Found::Volatile(uuid),
+            Some(uuid) => {
+                self.first_uuid = self.first_uuid.or((self.uuids_left > 0).then(|| &text[uuid.clone()]));
+                Found::while_any(&mut self.uuids_left, uuid)
+            }
             None if shape::is_volatile_word(text, word.clone()) => Found::Volatile(word),
             None => Found::Stable { until: word.end },
         }
