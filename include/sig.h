@@ -595,7 +595,7 @@ typedef struct sig_thresholds {
 
 typedef struct sig_guard_options {
     size_t struct_size;
-    // Blocked rounds after which the run is stopped (2), or LIBSIG_OFF.
+    // Blocked rounds after which the run is stopped (2, or 4 once it has had much new content), or LIBSIG_OFF.
     uint32_t stop_after;
     // Rounds since the last user message after which the run is stopped. It is off by default.
     uint32_t max_rounds;
