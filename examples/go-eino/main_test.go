@@ -174,7 +174,7 @@ func TestAToolsErrorIsObservedAsAnError(t *testing.T) {
 	play := func(output string, err error) string {
 		rewording := scriptedModel(func(messages []*schema.Message) *schema.Message {
 			if attempt := len(messages) / 2; attempt < 8 {
-				return calling(`shell {"command":"deploy` + strings.Repeat(" --force", attempt) + `"}`)
+				return calling(fmt.Sprintf(`shell {"command":"deploy --zone %c"}`, 'a'+attempt))
 			}
 			return schema.AssistantMessage("I give up.", nil)
 		})
