@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/cloudwego/eino/components/tool"
 	"github.com/cloudwego/eino/compose"
@@ -187,8 +189,43 @@ func TestAToolsErrorIsObservedAsAnError(t *testing.T) {
 	equal(t, strings.Contains(play("the cluster is full", nil), "warned"), false)
 }
 
-func TestATimeoutHasAnUnknownOutcome(t *testing.T) {
-	equal(t, resultOf(nil, fmt.Errorf("pay: %w", context.DeadlineExceeded)).Status, sig.StatusOutcomeUnknown)
+// Each tool hangs until its own deadline. Only an unknown outcome gets the warning that the call may have taken effect.
+func TestAToolThatAlwaysTimesOutIsWarnedBlockedAndStopped(t *testing.T) {
+	for name, hang := range map[string]func(context.Context) error{
+		"context": func(ctx context.Context) error {
+			ctx, cancel := context.WithTimeout(ctx, time.Millisecond)
+			defer cancel()
+			<-ctx.Done()
+			return ctx.Err()
+		},
+		"connection": func(context.Context) error {
+			client, silent := net.Pipe()
+			defer client.Close()
+			defer silent.Close()
+			if err := client.SetDeadline(time.Now().Add(time.Millisecond)); err != nil {
+				return err
+			}
+			_, err := client.Read(make([]byte, 1))
+			return err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var received []*schema.Message
+			var runs atomic.Int64
+			fetch := scriptedTool{"fetch", func(ctx context.Context, _ string) (string, error) {
+				runs.Add(1)
+				return "", fmt.Errorf("fetch: %w", hang(ctx))
+			}}
+			talk := newConversation(t, must(newAgent(t.Context(), loopingModel(&received, "fetch {}"), fetch)))
+			answer := must(talk.ask(t.Context(), "Fetch it."))
+
+			equal(t, ladder(talk.history), "ran ran warned blocked blocked stopped")
+			equal(t, runs.Load(), 3)
+			equal(t, answer, must(talk.guard.Check(sig.GuardCall{Tool: "fetch"})).MessageForUser)
+			saysSo := func(message *schema.Message) bool { return strings.Contains(message.Content, "may have taken effect") }
+			equal(t, slices.ContainsFunc(received, saysSo), true)
+		})
+	}
 }
 
 func TestAnInterruptPassesThrough(t *testing.T) {

@@ -70,8 +70,10 @@ func guardTool(next compose.InvokableToolEndpoint) compose.InvokableToolEndpoint
 
 // resultOf turns a tool's error into a result for the model to read. eino would end the run at the error.
 func resultOf(output *compose.ToolOutput, err error) sig.Result {
+	// The deadline of a context, a file and a connection each has its own error, and all have this method.
+	var deadline interface{ Timeout() bool }
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &deadline) && deadline.Timeout():
 		return sig.Result{Status: sig.StatusOutcomeUnknown, Text: err.Error()}
 	case err != nil:
 		return sig.Result{Status: sig.StatusError, Text: err.Error()}
