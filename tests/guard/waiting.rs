@@ -145,3 +145,12 @@ fn transient_errors_have_a_budget_of_rounds_too() {
     assert_eq!(agent.first(Verdict::Block), Some(Rule::TransientErrors));
     assert_eq!(agent.play([shell("sleep 60", ToolResult::ok("")), limited]), ".w");
 }
+
+#[test]
+fn a_sleep_is_the_way_out_of_transient_errors_even_if_it_has_been_tried() {
+    let limited = shell("curl api", ToolResult::new(Status::TransientError, "rate limited"));
+    let (mut agent, sleep) = (Agent::new().every(3), shell("sleep 60", ToolResult::ok("")));
+    agent.play([limited.clone(), sleep.clone()]);
+    assert!(agent.repeat(&limited, 40).ends_with("wB"));
+    assert_eq!(agent.play([sleep, limited]), ".w");
+}

@@ -3,7 +3,7 @@
 //! For example, the model meets a rate limit and tries again every three seconds. `long_wait` would let that go on for
 //! an hour, which is 1,200 rounds.
 //!
-//! It is wrong about an outage that ends just after the threshold. So a call that follows a sleep is never refused.
+//! It is wrong about an outage that ends just after the threshold. So it never refuses a sleep, or the call after one.
 
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,8 @@ impl Detector for TransientErrors {
     }
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
-        if self.streak.length == 0 || proposal.memory.marks.last_sleep >= self.streak.round {
+        if self.streak.length == 0 || proposal.memory.marks.last_sleep >= self.streak.round || proposal.attempt.sleeps()
+        {
             return None;
         }
         match &proposal.latest {
