@@ -175,3 +175,10 @@ fn the_same_reads_after_each_compaction_are_a_loop() {
     assert_quiet(&laps(|lap| [read(0), read(1), read(2), edit(lap)]).concat());
     assert_quiet(&laps(|lap| [0, 1 + lap].map(read)).concat());
 }
+
+#[test]
+fn a_wait_that_shows_something_new_is_no_compaction_loop() {
+    let watch = |lap: usize| shell("sleep 600; tail train.log", read(1 + lap).result);
+    assert_quiet(&laps(|lap| [read(0), watch(lap)]).concat());
+    assert!(laps(|_| [read(0), watch(0)]).concat().contains('B'));
+}

@@ -58,7 +58,11 @@ impl Detector for CompactionLoop {
         if memory.compacted.is_none() {
             return;
         }
-        for (seen, finding) in findings.each_new().filter(|(_, finding)| !finding.is_waiting()) {
+        for (seen, finding) in findings.each_new() {
+            // Waiting repeats on purpose, so it counts only when it shows something new.
+            if finding.is_waiting() && memory.was_compacted(seen.output) {
+                continue;
+            }
             if memory.was_compacted(seen.exchange) || seen.only_reads && memory.was_compacted(seen.output) {
                 increment(&mut self.lap.old);
                 self.lap.last_old_round = memory.marks.round;
