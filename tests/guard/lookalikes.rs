@@ -126,6 +126,29 @@ fn a_counter_or_a_no_op_that_changes_nothing_is_refused() {
 }
 
 #[test]
+fn a_number_that_may_name_a_thing_is_never_refused() {
+    for (tool, args) in [
+        ("close", r#"{"pull_request_number": 3N}"#),
+        ("approve", r#"{"mergeRequestId": 3N}"#),
+        ("approve_request", r#"{"request_id": "7f3a9cN"}"#),
+        ("complete_step", r#"{"step": N}"#),
+        ("add_reaction", r#"{"name": "eyes", "timestamp": "17162000N.000200"}"#),
+        ("cherry_pick", r#"{"revision": "7f3a9cN"}"#),
+    ] {
+        let work = |n: usize| step(tool, args.replace('N', &n.to_string()), ToolResult::ok("ok"));
+        let marks = Agent::new().play((0..30).map(work));
+        assert!(!marks.contains('B'), "{tool}: {marks}");
+    }
+}
+
+#[test]
+fn nor_are_the_same_words_in_another_order() {
+    let pins = |n: usize| json!({ "pins": (0..6).map(|pin| (n + 1) >> pin & 1).collect::<Vec<_>>() }).to_string();
+    let marks = Agent::new().play((0..30).map(|n| step("set_pins", pins(n), ToolResult::ok("ok"))));
+    assert!(!marks.contains('B'), "{marks}");
+}
+
+#[test]
 fn commands_that_only_print_their_own_words_are_refused_and_no_others() {
     let commands: [fn(usize) -> String; 3] =
         [|n| format!("echo k{n}"), |n| format!("printf 'ping {n}\\n'"), |n| format!("print(\"step {n}\")")];

@@ -94,7 +94,7 @@ impl Attempt<'_> {
     }
 
     /// Whether it is named for making or sending something, so that each repeat leaves another copy.
-    pub(super) fn creates(&self) -> bool {
+    pub(crate) fn creates(&self) -> bool {
         static VERBS: Vocabulary = Vocabulary::of("create insert send post book submit");
         let has_verb = |command| words(command).take(4).any(|word| VERBS.has(word.text));
         let is_named_so = VERBS.is_in(self.tool.as_bytes()) || command_values(self.args).any(has_verb);

@@ -28,7 +28,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub(super) fn of(attempt: &Attempt<'_>, text: &[u8]) -> Self {
-        let (call_shape, question) = outline_call(attempt);
+        let (call_shape, Question { id: question, .. }) = outline_call(attempt);
         let (text, masked_parts) = masked(text);
         let result = ResultOutline::of(&text);
         // An id by itself, or a list of them, is what was asked for.
@@ -43,17 +43,26 @@ impl Outline {
     }
 }
 
-/// An id for all that the call asks. It stays the same when a named counter moves, or when a no-op is added again.
-pub(crate) fn question(attempt: &Attempt<'_>) -> Id {
+/// All that a call asks.
+pub(crate) struct Question {
+    /// It stays the same when a named counter moves, when a no-op is added again, and when words change places.
+    pub id: Id,
+    pub has_counter: bool,
+    /// What looks like a counter may be the thing that the call acts on, as in `"pull_request_id": 7`.
+    pub may_name_a_thing: bool,
+}
+
+pub(crate) fn question(attempt: &Attempt<'_>) -> Question {
     outline_call(attempt).1
 }
 
-fn outline_call(attempt: &Attempt<'_>) -> (Id, Id) {
+fn outline_call(attempt: &Attempt<'_>) -> (Id, Question) {
     static COUNTERS: Vocabulary = Vocabulary::of("attempt try retry retries iteration revision nonce");
     // In prose, "step 3" is as likely to name a piece of work.
     static COUNTERS_AS_ARGUMENTS: Vocabulary =
         Vocabulary::of("step turn round seq sequence counter request ts timestamp");
     let (mut shape, mut question, mut name) = (WordSet::default(), WordSet::default(), Word::default());
+    let (mut has_counter, mut may_name_a_thing) = (false, false);
     for word in words(attempt.args) {
         if !word.has_digit() {
             shape.add(word.text);
@@ -64,12 +73,25 @@ fn outline_call(attempt: &Attempt<'_>) -> (Id, Id) {
         }
         let is_assigned = name.gap.ends_with(b"-") || word.gap.iter().any(|byte| b":=-".contains(byte));
         let is_counter = COUNTERS.has(name.text) || is_assigned && COUNTERS_AS_ARGUMENTS.has(name.text);
-        if !(word.has_digit() && is_counter) {
+        if word.has_digit() && is_counter {
+            has_counter = true;
+            may_name_a_thing |= may_be_a_thing(name, attempt.tool);
+        } else {
             question.add(word.text);
         }
     }
     let tool = attempt.tool_id();
-    (tool.and(shape.id()).and(attempt.files().unwrap_or_default()), tool.and(question.id()))
+    let question = Question { id: tool.and(question.id()), has_counter, may_name_a_thing };
+    (tool.and(shape.id()).and(attempt.files().unwrap_or_default()), question)
+}
+
+/// Whether a counter's name ends a longer one, is what the tool is named for, or often stands for a message or a commit.
+fn may_be_a_thing(name: Word<'_>, tool: &str) -> bool {
+    static THINGS: Vocabulary = Vocabulary::of("ts timestamp revision");
+    let ends_longer_name = matches!(name.gap, b"" | b"_" | b"-");
+    ends_longer_name
+        || THINGS.has(name.text)
+        || words(tool.as_bytes()).any(|word| word.text.eq_ignore_ascii_case(name.text))
 }
 
 /// An id for a result without its random tokens and the counters of a footer, if that leaves its substance.

@@ -5,7 +5,8 @@
 //!
 //! It is wrong about numbered work, which looks much the same. So a number in a call counts as new work unless it is
 //! named as a counter, or stands in a long text that stays the same while the result counts up. And the rule refuses a
-//! call only while the results are equal too, or while one call creates or sends the same thing again.
+//! call only while the results are equal too, or while one call creates or sends the same thing again. A
+//! counter that may name the thing to act on, such as a message's timestamp, only ever gets a warning.
 
 use serde::{Deserialize, Serialize};
 
@@ -98,8 +99,11 @@ impl Detector for Counting {
 
     fn count_for_refusal(&self, proposal: &Proposal<'_>) -> Option<Count> {
         let latest = self.latest.as_ref().filter(|_| self.wasted_rounds > 0 && !proposal.follows_new_action)?;
-        let asks_the_same = question(proposal.attempt) == latest.outline.question;
-        asks_the_same.then(|| Count::of_repeats(self.wasted_rounds))
+        let (attempt, question) = (proposal.attempt, question(proposal.attempt));
+        // With neither a counter nor more text, the call has the same words in another order, which may be new work.
+        let adds_nothing = question.has_counter || attempt.args.len() > latest.args_size as usize;
+        let is_wasted = adds_nothing && !question.may_name_a_thing || proposal.latest.is_some() && attempt.creates();
+        (question.id == latest.outline.question && is_wasted).then(|| Count::of_repeats(self.wasted_rounds))
     }
 
     fn is_stuck(&self) -> bool {
