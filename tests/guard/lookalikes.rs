@@ -161,6 +161,19 @@ fn commands_that_only_print_their_own_words_are_refused_and_no_others() {
 }
 
 #[test]
+fn a_call_that_prints_and_does_more_is_no_echo() {
+    let run = |args: serde_json::Value, n| step("run", args.to_string(), ToolResult::ok(format!("k{n}")));
+    assert_left_alone(|n| run(json!({ "commands": ["echo next", format!("make part{n}")] }), n));
+    assert_left_alone(|n| run(json!({ "code": format!("print({} / 7)", 1000 + 37 * n) }), n));
+    assert_left_alone(|n| run(json!({ "code": format!("print('k{n}' in table)") }), n));
+    let stub = |n| json!({ "path": format!("hook{n}.sh"), "script": "echo skipped" }).to_string();
+    assert_left_alone(|n| step("write_file", stub(n), ToolResult::ok("ok")));
+
+    let in_a_shell = |n| run(json!({ "command": ["/bin/bash", "-lc", format!("echo k{n}")] }), n);
+    assert_catches(in_a_shell, Rule::Echo, "......wwwwwwwBBS");
+}
+
+#[test]
 fn reworded_searches_that_find_nothing_are_warned_of_and_never_refused() {
     let query = |n: usize| format!("fund list format {}", token(n).replace(|c: char| c.is_ascii_digit(), "x"));
     let answers: [fn(&str) -> String; 4] = [

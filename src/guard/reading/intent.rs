@@ -15,6 +15,9 @@ const LONGEST_COMMAND: usize = 1024;
 /// A key press or a move takes few arguments.
 const LONGEST_INPUT: usize = 256;
 
+/// The words in the name of a tool that edits.
+static EDITS: Vocabulary = Vocabulary::of("edit editor write patch replace insert create update delete");
+
 impl Attempt<'_> {
     /// Whether it is a key press, a click, a scroll or a move in a game. Such a call can change things without showing it.
     pub(crate) fn is_input(&self) -> bool {
@@ -55,18 +58,17 @@ impl Attempt<'_> {
 
     /// Whether it is a command that only prints a text of its own, as `echo done` and `print(7)` do.
     pub(crate) fn only_prints(&self) -> bool {
-        const PRINTS: [&str; 6] = ["echo ", "printf ", "Write-Output ", "Write-Host ", "print(", "console.log("];
-        let prints = |command: &[u8]| {
-            let text = PRINTS.iter().find_map(|print| Some((print, command.strip_prefix(print.as_bytes())?)));
-            text.is_some_and(|(print, text)| {
-                let is_plain = !text.iter().any(|byte| b"$`<>|&;(*?{%+,\n".contains(byte));
-                let is_literal = print.ends_with(' ') || matches!(text, [b'\'' | b'"' | b'\\' | b'0'..=b'9', ..]);
-                // An escaped newline may begin another command, unless it ends the text.
-                let lines = text.split(|&byte| byte == b'\\').skip(1).filter(|rest| rest.len() > 2 && rest[0] == b'n');
-                is_plain && is_literal && lines.count() == 0
-            })
+        static SHELLS: Vocabulary = Vocabulary::of("usr bin bash sh zsh powershell pwsh exe c lc command");
+        // As in `["bash", "-lc", "echo done"]`.
+        let starts_shell = |value: &&[u8]| words(value).all(|word| SHELLS.has(word.text));
+        let all_commands_print = || {
+            let mut commands = command_values(self.args).filter(|value| !starts_shell(value));
+            commands.next().is_some_and(is_printing_command) && commands.all(is_printing_command)
         };
-        self.args.len() <= LONGEST_INPUT && (prints(self.args) || command_values(self.args).any(prints))
+        // A tool that is named for editing saves the command, and does not run it.
+        self.args.len() <= LONGEST_INPUT
+            && (is_printing_command(self.args) || all_commands_print())
+            && !EDITS.is_in(self.tool.as_bytes())
     }
 
     /// Whether it only looks at things: it is declared to, it is named for that, or it is such a command or query.
@@ -103,7 +105,6 @@ impl Attempt<'_> {
 
     /// Whether it is declared to change things, is named for that, or has arguments too long for a query.
     pub(crate) fn is_like_an_edit(&self) -> bool {
-        static EDITS: Vocabulary = Vocabulary::of("edit editor write patch replace insert create update delete");
         self.is_action()
             && (self.effect != Effect::Unknown || self.args.len() > LONGEST_QUERY || EDITS.is_in(self.tool.as_bytes()))
     }
@@ -164,6 +165,22 @@ fn is_key_or_move(value: &[u8]) -> bool {
     static WITH_THEM: Vocabulary = Vocabulary::of("arrow page key press go move walk turn step shift ctrl alt");
     let is_known = |word: Word<'_>| KEYS_AND_DIRECTIONS.has(word.text) || WITH_THEM.has(word.text) || word.is_number();
     value.starts_with(b"\\u001b[") || words(value).all(is_known) && KEYS_AND_DIRECTIONS.is_in(value)
+}
+
+fn is_printing_command(command: &[u8]) -> bool {
+    let after = |prints: &[&str]| prints.iter().find_map(|print| command.strip_prefix(print.as_bytes()));
+    let is_plain = |text: &[u8]| {
+        // An escaped newline may begin another command, unless it ends the text.
+        let has_more_lines = text.split(|&byte| byte == b'\\').skip(1).any(|rest| rest.len() > 2 && rest[0] == b'n');
+        !has_more_lines && !text.iter().any(|byte| b"$`<>|&;(*?{%+,\n".contains(byte))
+    };
+    // Anything but one string or one number is worked out, as in `print(100 / 7)`.
+    let is_literal = |text: &[u8]| match &text[..text.iter().rposition(|&byte| byte == b')').unwrap_or(0)] {
+        [b'\'' | b'"' | b'\\', .., b'\'' | b'"'] => true,
+        other => other.iter().all(u8::is_ascii_digit),
+    };
+    after(&["echo ", "printf ", "Write-Output ", "Write-Host "]).is_some_and(is_plain)
+        || after(&["print(", "console.log("]).is_some_and(|text| is_plain(text) && is_literal(text))
 }
 
 /// The strings of JSON arguments, still escaped, each with whether it is a key.
