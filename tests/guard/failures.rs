@@ -120,6 +120,20 @@ fn a_failed_command_may_have_mended_what_an_earlier_one_needs() {
 }
 
 #[test]
+fn so_may_one_that_only_begins_with_a_read() {
+    let after = |command: serde_json::Value| {
+        let call = step("shell", serde_json::json!({ "command": command }).to_string(), ToolResult::error("1 of 2"));
+        Agent::new().play((0..7).map(guess).chain([call, guess(1)]))
+    };
+    for mend in ["cat schema.sql | psql".into(), "ls\n./migrate".into(), serde_json::json!(["ls db", "./migrate"])] {
+        assert_eq!(after(mend.clone()), ".....wwww", "{mend}");
+    }
+    for look in ["cat schema.sql | sort | head", "grep 'a\\|b' schema.sql", "ls\n", "SELECT a\nFROM b"] {
+        assert_eq!(after(look.into()), ".....wwwB", "{look}");
+    }
+}
+
+#[test]
 fn a_call_that_the_host_refused_was_not_sent() {
     let refused = |n| Step { result: ToolResult::new(sig::Status::Refused, format!("Not before {n} pm.")), ..send() };
     let mut agent = Agent::new();

@@ -82,9 +82,7 @@ impl Attempt<'_> {
         let is_named_so = words(name).next().is_some_and(|verb| VERBS.has(verb.text));
         match self.effect {
             Effect::Unknown if is_named_so || self.is_empty_command() => true,
-            Effect::Unknown => {
-                self.args.len() <= LONGEST_COMMAND && command_values(self.args).next().is_some_and(is_reading_command)
-            }
+            Effect::Unknown => self.args.len() <= LONGEST_COMMAND && runs_only_reads(self.args),
             declared => declared.only_looks(),
         }
     }
@@ -135,17 +133,46 @@ impl Attempt<'_> {
     }
 }
 
+fn runs_only_reads(args: &[u8]) -> bool {
+    let mut commands = command_values(args).filter(|command| !command.is_empty());
+    // After a program by itself, as in `["cat", "notes"]`, come its arguments and no more commands.
+    commands
+        .next()
+        .is_some_and(|first| is_reading_command(first) && (!first.contains(&b' ') || commands.all(is_reading_command)))
+}
+
 fn is_reading_command(command: &[u8]) -> bool {
     static PROGRAMS: Vocabulary =
         Vocabulary::of("select show describe ls cat grep rg find head tail wc pwd tree du stat");
     static OF_GIT: Vocabulary = Vocabulary::of("status diff log show");
     static WRITING: Vocabulary = Vocabulary::of("exec execdir delete xargs tee into nextval sh bash");
-    let first = words(command).next().unwrap_or_default();
-    let reads =
-        PROGRAMS.has(first.text) || first.is("git") && words(first.rest).next().is_some_and(|it| OF_GIT.has(it.text));
+    static FILTERS: Vocabulary = Vocabulary::of("sort uniq cut tr nl awk jq echo true");
+    let program = |stage| words(stage).next().unwrap_or_default();
+    let reads = |name: Word<'_>| {
+        PROGRAMS.has(name.text) || name.is("git") && OF_GIT.has(words(name.rest).next().unwrap_or_default().text)
+    };
+    let is_harmless = |name: Word<'_>| name.text.is_empty() || FILTERS.has(name.text) || reads(name);
+    let first = program(command);
     let is_chained = || memchr2(b';', b'&', command.strip_suffix(b";").unwrap_or(command)).is_some();
-    let redirects = || !first.is("select") && memchr(b'>', command).is_some();
-    reads && !is_chained() && !redirects() && !WRITING.is_in(command)
+    // In SQL, `>` compares, `||` joins strings, and a query may have many lines.
+    let goes_on_to_act =
+        || !first.is("select") && (memchr(b'>', command).is_some() || !stages(command).map(program).all(is_harmless));
+    reads(first) && !is_chained() && !goes_on_to_act() && !WRITING.is_in(command)
+}
+
+/// The parts of a command, still escaped for JSON, between the pipes and newlines that are not in quotes.
+fn stages(command: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let (mut quote, mut is_escaped) = (None, false);
+    command.split(move |&byte| {
+        let is_newline = is_escaped && byte == b'n';
+        is_escaped = byte == b'\\' && !is_escaped;
+        match quote {
+            Some(open) if byte == open => quote = None,
+            None if matches!(byte, b'"' | b'\'') => quote = Some(byte),
+            _ => {}
+        }
+        quote.is_none() && (byte == b'|' || is_newline)
+    })
 }
 
 fn is_path(token: &[u8]) -> bool {
