@@ -8,6 +8,7 @@ mod ladder;
 mod legitimate;
 mod lookalikes;
 mod masks;
+mod odd_texts;
 mod options;
 mod properties;
 mod rules;
