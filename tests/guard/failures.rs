@@ -28,6 +28,7 @@ fn a_success_that_mentions_errors_is_no_failure() {
         "ERROR: ld.so: an object cannot be preloaded; ignored\nProcess exited with code 0",
         r#"{"ok":true,"error":"a retry was needed"}"#,
         r#"{"error": "none"}"#,
+        r#"{"moved": 1, "on_error": "continue"}"#,
         r#"{"error": "no error", "rows": 1}"#,
         r#"{"error": {"code": 0, "message": "ok"}}"#,
         r#"{"errors": [], "moved": 1}"#,

@@ -114,7 +114,10 @@ fn a_counter_or_a_no_op_that_changes_nothing_is_refused() {
     let marks = ".......wwwwwBBS";
     let done = || ToolResult::ok("ok");
     assert_catches(|n| step("sync", format!(r#"{{"attempt": {n}}}"#), done()), Rule::Counting, marks);
-    assert_catches(|n| step("sync", format!(r#"{{"request_id": "{}"}}"#, token(n)), done()), Rule::Counting, marks);
+    assert_catches(|n| step("sync", format!(r#"{{"nonce": "{}"}}"#, token(n)), done()), Rule::Counting, marks);
+    let only_warned = format!(".......{}", "w".repeat(20));
+    assert_catches(|n| step("approve", format!(r#"{{"request_id": {n}}}"#), done()), Rule::Counting, &only_warned);
+    assert_catches(|n| shell(&format!("ci retry {n}"), done()), Rule::Counting, &only_warned);
     assert_catches(|n| shell(&format!("sync{}", " && true".repeat(n + 1)), done()), Rule::Counting, marks);
     let create = |n: usize| step("create_event", r#"{"name": "lunch"}"#, ToolResult::ok(format!("{}", 300 + n)));
     assert_catches(create, Rule::Counting, marks);

@@ -108,7 +108,8 @@ fn verdict_of_fields(text: &[u8]) -> Option<bool> {
         let name = key.unwrap_or(before);
         let is_named = |word: &str| ends_with(name, word);
         if is_named("error") || is_named("exception") || is_named("fatal") || key.is_some() && is_named("errors") {
-            has_failed |= (key.is_some() || after.starts_with(b" ")) && is_message(after, key.is_some());
+            let is_setting = is_named("on_error") || name.ends_with(b"onError") || name.ends_with(b"OnError");
+            has_failed |= !is_setting && (key.is_some() || after.starts_with(b" ")) && is_message(after, key.is_some());
         } else if key.is_some() && matches!(name.last(), Some(b'k' | b's' | b'd')) {
             let name = name.rsplit(|byte| matches!(byte, b'"' | b'\'')).next().unwrap_or_default();
             let value = || words(head(after, 16)).next().unwrap_or_default();

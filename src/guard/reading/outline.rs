@@ -85,9 +85,9 @@ fn outline_call(attempt: &Attempt<'_>) -> (Id, Question) {
     (tool.and(shape.id()).and(attempt.files().unwrap_or_default()), question)
 }
 
-/// Whether a counter's name ends a longer one, is what the tool is named for, or often stands for a message or a commit.
+/// Whether a counter's name ends a longer one, is what the tool is named for, or often stands before a thing's id.
 fn may_be_a_thing(name: Word<'_>, tool: &str) -> bool {
-    static THINGS: Vocabulary = Vocabulary::of("ts timestamp revision");
+    static THINGS: Vocabulary = Vocabulary::of("ts timestamp revision request retry");
     let ends_longer_name = matches!(name.gap, b"" | b"_" | b"-");
     ends_longer_name
         || THINGS.has(name.text)
