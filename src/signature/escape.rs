@@ -45,7 +45,7 @@ pub(super) fn decode(text: &[u8]) -> Option<(u16, usize)> {
 }
 
 /// Writes a code point or a lone surrogate, and gives its length.
-fn encode(point: u32, out: &mut [u8]) -> usize {
+pub(super) fn encode(point: u32, out: &mut [u8]) -> usize {
     let hex = |shift: u32| b"0123456789abcdef"[(point >> shift & 0xF) as usize];
     let escape: &[u8] = match char::from_u32(point) {
         Some('"') => br#"\""#,

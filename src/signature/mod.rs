@@ -16,8 +16,10 @@ mod parser;
 mod scratch;
 mod string;
 mod text;
+mod writer;
 
 pub use compare::{dedup, detect_loops, equivalent, similarity, unique};
+pub use writer::CanonicalWriter;
 
 use crate::{Call, Result};
 use canonicalise::Canonicalise;

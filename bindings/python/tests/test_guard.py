@@ -1,0 +1,109 @@
+"""The guard, one call at a time."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from libsig import Guard
+
+
+def play(guard, times, arguments=lambda _: {"command": "ls"}, output=lambda _: "README.md", call=None, **result):
+    """A mark for each call: `.` for nothing, `w` for a warning, `B` for a block and `S` for a stop."""
+    marks = ""
+    for number in range(times):
+        if ruling := guard.check("shell", arguments(number), **(call or {})):
+            marks += ruling.verdict[0].upper()
+        else:
+            marks += "w" if guard.observe("shell", arguments(number), output(number), **(call or {}), **result) else "."
+    return marks
+
+
+def test_a_loop_is_warned_blocked_and_stopped_until_the_user_speaks():
+    guard = Guard()
+    assert play(guard, 4) == "..wB"
+    block, stop = guard.check("shell", {"command": "ls"}), guard.check("shell", {"command": "ls"})
+    assert (block.verdict, block.rule, block.count, block.message_for_user) == ("block", "repeat", 3, None)
+    assert '`shell {"command":"ls"}`' in block.message
+    assert (stop.verdict, stop.message_for_user[:21]) == ("stop", "The agent was stopped")
+    guard.note_user_message()
+    assert play(guard, 4) == "..wB"
+    guard.note_compaction()
+    assert play(guard, 1) == "."
+
+
+def test_a_dict_and_its_text_are_one_call_and_text_need_not_be_json():
+    forms = [{"a": 1, "b": "\ud83d"}, '{"b": "\ud83d", "a": 1.0}', rb'{"a":1,"b":"\ud83d"}']
+    assert play(Guard(), 4, arguments=lambda number: forms[number % 3]) == "..wB"
+    assert play(Guard(), 4, arguments=lambda _: "*** Begin Patch", output=lambda _: b"\xff") == "..wB"
+
+
+def test_calls_of_one_response_are_a_round_and_a_replay_counts_once():
+    guard = Guard()
+
+    def run(call):
+        assert guard.check("shell", {}, id=f"c{call % 10}", response="r1") is None
+        return guard.observe("shell", {}, "README.md", id=f"c{call % 10}", response="r1")
+
+    with ThreadPoolExecutor(4) as threads:
+        assert set(threads.map(run, range(40))) == {None}
+    assert play(guard, 3, arguments=lambda _: {}) == ".wB"
+
+
+def test_what_a_host_knows_of_a_call_reaches_the_guard():
+    assert play(Guard(), 3, output=str, call={"effect": "external"}) == ".wB"
+    assert play(Guard(), 3, output=str, call={"effect": "external"}, status="refused") == "..."
+    assert play(Guard(), 4, output=lambda _: "", status="outcome_unknown") == "..wB"
+    assert play(Guard(), 4, arguments=lambda n: {"n": n}, is_error=True) == "...w"
+    assert play(Guard(), 4, arguments=lambda n: {"why": n}, call={"ignored_arguments": ["/why"]}) == "..wB"
+    guard = Guard()
+    assert not any(guard.observe("click", {}, "ok", state=f"page {number}") for number in range(5))
+
+
+def test_times_are_in_seconds():
+    guard = Guard(thresholds={"long_wait": {"warn": 120}})
+    notices = [guard.observe("status", {}, "queued", effect="poll", time=1, duration=60 * n) for n in range(3)]
+    assert notices[:2] == [None, None] and "2 minutes" in notices[2]
+
+
+def test_options_are_keywords():
+    assert play(Guard(thresholds={"repeat": {"warn": 2, "block": 2}}, stop_after=1), 4) == ".wBS"
+    assert play(Guard(warn_only=True), 5) == "..www"
+    assert play(Guard(exempt=("sh*",)), 5) == "....."
+    assert play(Guard(masks=[r"#\d+"]), 4, output=lambda number: f"build #{number}") == "..wB"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: Guard(warnonly=True), "warnonly"),
+        (lambda: Guard(thresholds={"repeats": {}}), "its rules are repeat"),
+        (lambda: Guard(masks=["(open"]), "unclosed group"),
+        (lambda: Guard().check("t", {}, effect="send"), "external"),
+        (lambda: Guard().check("t", {}, time=-1), "invalid time"),
+        (lambda: Guard().check("t", {"a": {1}}), r"arguments\['a'\]"),
+        (lambda: Guard().observe("t", {}, "", status="timeout"), "outcome_unknown"),
+        (lambda: Guard.restore("{"), "snapshot"),
+    ],
+)
+def test_a_mistake_is_named(mistake, cause):
+    with pytest.raises(ValueError, match=cause):
+        mistake()
+
+
+def test_an_output_must_be_text():
+    with pytest.raises(TypeError, match="output must be str or bytes, not dict"):
+        Guard().observe("t", {}, {"rows": 1})
+
+
+def test_a_guard_goes_on_after_a_snapshot_or_pickling():
+    guard = Guard(stop_after=1)
+    play(guard, 3)
+    for copy in (Guard.restore(guard.snapshot()), pickle.loads(pickle.dumps(guard))):
+        assert play(copy, 2) == "BS"
+
+
+def test_a_snapshot_from_rust_opens():
+    guard = Guard.restore((Path(__file__).parents[3] / "tests/data/guard-snapshot-v1.json").read_bytes())
+    assert guard.check("send", {"text": "Done."}, id="c1", response="r3", effect="external").rule == "resend"
