@@ -72,6 +72,13 @@ fn calls_that_timed_out_are_evidence() {
 }
 
 #[test]
+fn a_trace_that_used_timed_out_for_something_else_still_opens() {
+    let log = [json!(0), json!("no"), json!({"after": 30})].map(|value| json!({"tool": "t", "timed_out": value}));
+    let run = audit(lines(&log), &[]).run();
+    assert_eq!((counts(&run), &run["verdicts"]), ([3, 0, 3], &json!([])));
+}
+
+#[test]
 fn a_send_whose_result_the_log_lacks_may_never_have_run() {
     let run = audit(lines(&vec![json!({"tool": "pay", "effect": "external"}); 10]), &[]).run();
     assert_eq!(run["verdicts"], json!([]));

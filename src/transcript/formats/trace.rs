@@ -20,7 +20,8 @@ struct Line<R> {
     result: Option<R>,
     is_error: Option<bool>,
     transient: Option<bool>,
-    timed_out: Option<bool>,
+    /// Release 0.1.0 ignored this field, so a trace that has any other value in it must still open.
+    timed_out: Option<serde_json::Value>,
     effect: Option<Effect>,
     state: Option<Text>,
     time_ms: Option<f64>,
@@ -92,7 +93,7 @@ fn add_call(response: &mut Response, line: Line<impl Into<Text>>) -> Result<()> 
     let tool = line.tool.ok_or_else(not_a_line)?;
     let args = line.args.map(Into::into).unwrap_or_default().0;
     let call = Call { tool: tool.into(), args: args.into(), effect: line.effect, ..Call::default() };
-    let status = match (line.timed_out, line.transient, line.is_error) {
+    let status = match (line.timed_out.and_then(|value| value.as_bool()), line.transient, line.is_error) {
         (Some(true), ..) => Status::OutcomeUnknown,
         (_, Some(true), _) => Status::TransientError,
         (.., Some(true)) => Status::Error,
