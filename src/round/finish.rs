@@ -100,7 +100,7 @@ impl Round {
         if machine.slots.iter().any(|slot| slot.accepted.is_none()) {
             machine.note_time(self.shared.stopwatch.elapsed());
         }
-        let (mut slots, mut results) = machine.finish(|result, time_ms| self.accept(result, time_ms));
+        let (mut slots, mut results) = machine.finish(|result, time_ms| self.accept_within_limit(result, time_ms));
         let warnings = self.record(&machine.calls, &slots, &results);
         drop(lease);
 

@@ -88,6 +88,13 @@ impl Round {
         UncutReading { digest: whole.digest, observation }
     }
 
+    /// For a result that is accepted under the round's lock, where the guard cannot read it before it is cut.
+    pub(super) fn accept_within_limit(&self, result: ToolResult, time_ms: u64) -> Accepted {
+        let is_tools_own = result.status.came_from_tool();
+        let limit = self.shared.options.max_result_bytes.filter(|_| is_tools_own);
+        self.accept(limit.and_then(|limit| cut(&result, limit)).unwrap_or(result), time_ms)
+    }
+
     pub(super) fn accept(&self, result: ToolResult, time_ms: u64) -> Accepted {
         let result = with_a_part(result);
         Accepted { digest: self.shared.policy.digest(&result), result, time_ms, uncut: None }

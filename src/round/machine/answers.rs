@@ -20,6 +20,8 @@ pub(in crate::round) struct Slot {
     pub(in crate::round) fallback: Option<Box<Accepted>>,
     /// Its result has been received, and is being prepared.
     is_arriving: bool,
+    /// That result and its time, in case the round is finished first. One that a rewriter has yet to see is not kept.
+    unprepared: Option<Box<(ToolResult, u64)>>,
     has_heard_from_tool: bool,
     /// Its tool has said how it ended, even if too late.
     pub(super) tool_has_ended: bool,
@@ -190,6 +192,9 @@ impl Machine {
         }
         self.begin_task();
         let time_ms = self.stamp(index, &mut result);
+        if purpose == Purpose::Answer && !self.settings.has_rewriter {
+            self.slots[index].unprepared = Some(Box::new((result.clone(), time_ms)));
+        }
         Arrival { index, result, purpose, time_ms }
     }
 
@@ -207,7 +212,10 @@ impl Machine {
     pub(in crate::round) fn keep(&mut self, index: usize, accepted: Accepted, purpose: Purpose) -> Result<()> {
         self.end_task();
         if purpose == Purpose::Answer && !self.is_finished() {
+            self.slots[index].unprepared = None;
             self.answer(index, accepted);
+        } else if purpose == Purpose::Answer && !self.settings.has_rewriter {
+            // Finishing has taken the result as it was received.
         } else {
             self.check_open(index)?;
             self.slots[index].fallback = Some(Box::new(accepted));
@@ -293,17 +301,20 @@ impl Machine {
         for index in 0..self.calls.len() {
             let PlannedCall { ref decision, held, .. } = self.calls[index];
             if matches!(decision, Decision::Run { .. }) && self.slots[index].accepted.is_none() {
-                let accepted = self.slots[index].fallback.take().map(|fallback| *fallback).unwrap_or_else(|| {
-                    let usual = if held { wording::NOT_APPROVED } else { wording::ENDED_FIRST };
-                    let reason = match self.reason_to_start_nothing() {
-                        // Nothing passes the rewriter any more, and the host's reason may hold a secret.
-                        Some(_) if self.settings.has_rewriter => wording::CANCELLED,
-                        reason => reason.unwrap_or(usual),
-                    };
-                    let mut result = self.without_answer(index, reason);
-                    let time_ms = self.stamp(index, &mut result);
-                    accept(result, time_ms)
-                });
+                let slot = &mut self.slots[index];
+                let received = slot.unprepared.take().map(|received| accept(received.0, received.1));
+                let accepted =
+                    received.or_else(|| slot.fallback.take().map(|fallback| *fallback)).unwrap_or_else(|| {
+                        let usual = if held { wording::NOT_APPROVED } else { wording::ENDED_FIRST };
+                        let reason = match self.reason_to_start_nothing() {
+                            // Nothing passes the rewriter any more, and the host's reason may hold a secret.
+                            Some(_) if self.settings.has_rewriter => wording::CANCELLED,
+                            reason => reason.unwrap_or(usual),
+                        };
+                        let mut result = self.without_answer(index, reason);
+                        let time_ms = self.stamp(index, &mut result);
+                        accept(result, time_ms)
+                    });
                 self.answer(index, accepted);
             } else if held {
                 self.give_up(index, wording::NOT_APPROVED);

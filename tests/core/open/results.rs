@@ -128,3 +128,20 @@ proptest! {
         prop_assert_eq!(note, format!("[{missing} of {} bytes are left out here]", text.len()));
     }
 }
+
+/// A long result takes a while to prepare, so the thread that loses the call finishes the round in the meantime.
+#[test]
+fn a_result_that_was_received_is_not_lost_to_another_threads_finish() {
+    let long = "line 1\n".repeat(100_000);
+    for _ in 0..5 {
+        let round = plan_with(&Context::default(), &["write 1"], &RoundOptions::default().with_max_result_bytes(200));
+        let complete_and_finish = || {
+            let has_won = round.complete(0, ToolResult::ok(&long)).is_ok();
+            let result = &round.finish().results()[0];
+            assert!(result.status == sig::Status::Ok && result.text().len() <= 200, "{result:?}");
+            has_won
+        };
+        let wins = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(complete_and_finish)).map(|it| it.join()));
+        assert_eq!(wins.into_iter().filter(|win| *win.as_ref().unwrap()).count(), 1);
+    }
+}
