@@ -25,6 +25,9 @@
 //! ```
 
 mod call;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 mod context;
 mod error;
 mod ffi;
@@ -36,6 +39,9 @@ pub mod limits;
 mod platform;
 mod provider;
 mod registry;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod replay;
 mod result;
 mod round;
 mod signature;

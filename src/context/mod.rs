@@ -61,10 +61,23 @@ impl Context {
     /// An empty context. Fails on an option that makes no sense, such as a mask that is no regular expression.
     pub fn new(options: ContextOptions) -> Result<Self> {
         options.tuning.check()?;
+        let policy = Arc::new(Policy::new(&options.guard)?);
+        Self::with_policy(options, policy)
+    }
+
+    /// An empty context with the same options. It shares their compiled form, since masks are slow to compile.
+    #[cfg(feature = "cli")]
+    pub(crate) fn empty_copy(&self) -> Result<Self> {
+        let state = self.state();
+        let options = ContextOptions { guard: state.guard_options.clone(), ..self.options().clone() };
+        Self::with_policy(options, state.policy.clone())
+    }
+
+    fn with_policy(options: ContextOptions, policy: Arc<Policy>) -> Result<Self> {
         let state = State {
             guard: GuardState::default(),
             guard_options: options.guard.clone(),
-            policy: Arc::new(Policy::new(&options.guard)?),
+            policy,
             round_is_open: false,
             open_child_rounds: 0,
             history: History::default(),

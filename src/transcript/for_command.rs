@@ -1,6 +1,4 @@
 //! Lets the `sig` command treat its other inputs as logs are treated, with the same encodings and error messages.
-//!
-//! This is not part of the library's API, and may change in any release.
 
 use std::io::Read;
 

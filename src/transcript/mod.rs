@@ -36,8 +36,7 @@ mod fault;
 mod field;
 mod find;
 #[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod for_command;
+pub(crate) mod for_command;
 mod format;
 mod formats;
 mod pointer;

@@ -4,8 +4,9 @@ use std::io::{self, Seek, Write};
 
 use serde::Serialize;
 
-use crate::printable;
-use crate::run::{Counts, Run};
+use crate::command::printable;
+use crate::command::run::Run;
+use crate::replay::Counts;
 
 #[derive(Serialize)]
 struct Head<'a> {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use sig::transcript::Fault;
+use crate::transcript::Fault;
 use walkdir::{DirEntry, WalkDir};
 
 pub const STANDARD_INPUT: &str = "-";

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use sig::{Ruling, Status, ToolResult, Verdict};
-
-use super::step::Step;
+use crate::replay::Step;
+use crate::{Ruling, Status, ToolResult, Verdict};
 
 /// A long run keeps this many calls before its first strongest verdict, and twice as many in all.
 const REACH: usize = 1000;
@@ -66,13 +65,13 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub(super) fn new(step: &Step<'_>, duplicate_of: Option<usize>) -> Self {
+    pub(super) fn new(step: &Step<'_>) -> Self {
         Self {
             tool: clip(&step.call.tool),
             args: clip(&String::from_utf8_lossy(&step.call.args)),
             result: step.result.map(describe),
             failed: step.result.is_some_and(|result| result.status != Status::Ok),
-            duplicate_of,
+            duplicate_of: step.duplicate_of,
             rulings: step.rulings.to_vec(),
         }
     }

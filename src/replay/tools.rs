@@ -1,23 +1,22 @@
-//! The declarations that `--tools` gives.
+//! The declarations that an audit is given.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::path::Path;
+use std::io::Read;
 
-use sig::transcript::Fault;
-use sig::transcript::for_command::for_each_value;
-use sig::{Call, Declaration, HostRun, McpOptions, McpTools, Registry, View};
+use crate::transcript::Fault;
+use crate::transcript::for_command::for_each_value;
+use crate::{Call, Declaration, HostRun, McpOptions, McpTools, Registry, View};
 
 #[derive(Default)]
 pub struct Tools(HashMap<String, Declaration>);
 
 impl Tools {
     /// Adds the pages of `tools/list` in a file. The user chose it, so its annotations are trusted.
-    pub fn load(&mut self, path: &Path) -> Result<(), Fault> {
+    pub fn load(&mut self, file: impl Read) -> Result<(), Fault> {
         let mut options = McpOptions::default();
         options.trust_annotations = true;
         let mut listed = McpTools::new(options)?;
-        for_each_value(File::open(path)?, |page| Ok(listed.add_page(page).map(drop)?))?;
+        for_each_value(file, |page| Ok(listed.add_page(page).map(drop)?))?;
         if listed.declarations().is_empty() {
             return Err(Fault::new("the file lists no tool"));
         }
@@ -34,7 +33,7 @@ impl Tools {
     ///
     /// A list covers one server, and an agent has other tools besides. The log shows that they existed, so they
     /// are taken as freeform tools of unknown effect, just as they are without a view.
-    pub fn view(&self, calls: &[Call<'_>]) -> Option<View> {
+    pub(super) fn view(&self, calls: &[Call<'_>]) -> Option<View> {
         calls.iter().find_map(|call| self.find(&call.tool))?;
         let registry = Registry::new();
         for call in calls {

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 use textwrap::core::display_width;
 
 use super::{Summary, caption, counted, grouped, mark, title};
-use crate::printable;
-use crate::run::{Cell, Evidence, Mark, Run};
+use crate::command::printable;
+use crate::command::run::{Cell, Evidence, Mark, Run};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

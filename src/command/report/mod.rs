@@ -6,9 +6,9 @@ pub mod terminal;
 
 use std::cmp::Reverse;
 
-use sig::Verdict;
-
-use crate::run::{Counts, Mark, Run};
+use crate::Verdict;
+use crate::command::run::{Mark, Run};
+use crate::replay::Counts;
 
 /// The totals of any number of runs, and the worst few.
 #[derive(Default)]

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 use serde_json::Value;
-use sig::transcript::for_command::{decoded, line_breaks, parse_json};
-use sig::transcript::{Fault, LogFormat, Pointer, ReadOptions};
-use sig::{Context, GuardOptions, Rule, Threshold};
 
-use crate::console::fault_in;
-use crate::replay::Settings;
-use crate::run::Keep;
+use super::console::fault_in;
+use super::run::Keep;
+use crate::replay::{Replayer, Tools};
+use crate::transcript::for_command::{decoded, line_breaks, parse_json};
+use crate::transcript::{Fault, LogFormat, Pointer, ReadOptions};
+use crate::{GuardOptions, Rule, Threshold};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
 
@@ -122,25 +122,18 @@ fn rule_threshold(text: &str) -> anyhow::Result<(Rule, Threshold)> {
 }
 
 impl Audit {
-    pub fn read_options(&self) -> ReadOptions {
-        let mut options = ReadOptions::default();
-        options.format = self.format;
-        options.at.clone_from(&self.at);
-        options
+    pub fn keep(&self) -> Keep {
+        Keep { verdicts: self.json, details: self.html.is_some() }
     }
 
-    pub fn settings(&self) -> anyhow::Result<Settings> {
-        let keep = Keep { verdicts: self.json, details: self.html.is_some() };
-        let mut settings = Settings { keep, ..Settings::default() };
-        settings.context.guard = self.guard.options()?;
-        // The guard keeps evidence of its own, and no report shows the history or the patterns.
-        settings.context.tuning.history_size = 1;
-        // Checking the options here gives one error, and not one for each file.
-        Context::new(settings.context.clone())?;
+    pub fn replayer(&self) -> anyhow::Result<Replayer> {
+        let guard = self.guard.options()?;
+        let mut tools = Tools::default();
         for path in &self.tools {
-            settings.tools.load(path).map_err(|fault| anyhow::anyhow!(fault_in(path.display(), &fault)))?;
+            let loaded = File::open(path).map_err(Fault::from).and_then(|file| tools.load(file));
+            loaded.map_err(|fault| anyhow::anyhow!(fault_in(path.display(), &fault)))?;
         }
-        Ok(settings)
+        Ok(Replayer::new(ReadOptions { format: self.format, at: self.at.clone() }, guard, tools)?)
     }
 }
 

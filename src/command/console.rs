@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use anstyle::AnsiColor;
 use anyhow::Context as _;
-use sig::transcript::Fault;
 
-use crate::printable;
+use super::printable;
+use crate::transcript::Fault;
 
 pub const EXIT_REFUSED: u8 = 1;
 pub const EXIT_ERROR: u8 = 2;

@@ -7,14 +7,13 @@ use std::path::Path;
 use anyhow::{Context as _, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use sig::transcript::{self, ReadOptions};
 
-use crate::console::{EXIT_ERROR, EXIT_REFUSED, complain, fault_in, unless_closed, warn};
-use crate::inputs::{self, Input, STANDARD_INPUT};
-use crate::options::Audit;
-use crate::replay::{Replays, Settings};
-use crate::report::{self, Summary};
-use crate::run::Run;
+use super::console::{EXIT_ERROR, EXIT_REFUSED, complain, fault_in, unless_closed, warn};
+use super::inputs::{self, Input, STANDARD_INPUT};
+use super::options::Audit;
+use super::report::{self, Summary};
+use super::run::{Recorder, Run};
+use crate::replay::Replayer;
 
 const TERMINAL_RUNS: usize = 5;
 const PAGE_RUNS: usize = 100;
@@ -22,14 +21,14 @@ const PAGE_RUNS: usize = 100;
 const BATCH_FILES: usize = 128;
 
 pub fn run(options: &Audit) -> anyhow::Result<u8> {
-    let settings = options.settings()?;
+    let replayer = options.replayer()?;
     let inputs = find_inputs(options)?;
     let page = options.html.as_deref().map(|path| create_page(path, &inputs).map(|file| (file, path))).transpose()?;
     let (terminal_runs, page_runs) = (options.top.unwrap_or(TERMINAL_RUNS), options.top.unwrap_or(PAGE_RUNS));
     let room = if page.is_some() { page_runs } else { terminal_runs };
 
     let progress = progress_bar(&inputs);
-    let auditor = Auditor { options, read_options: options.read_options(), settings, progress, room };
+    let auditor = Auditor { options, replayer, progress, room };
     let summary = auditor.audit_all(&inputs);
     auditor.progress.finish_and_clear();
     let summary = summary?;
@@ -80,8 +79,7 @@ fn progress_bar(inputs: &[Input]) -> ProgressBar {
 
 struct Auditor<'a> {
     options: &'a Audit,
-    read_options: ReadOptions,
-    settings: Settings,
+    replayer: Replayer,
     progress: ProgressBar,
     /// How many of the worst runs the reports show.
     room: usize,
@@ -110,15 +108,17 @@ impl Auditor<'_> {
     fn audit(&self, input: &Input) -> Findings {
         let file = input.path.to_string_lossy();
         let (mut summary, mut unprinted) = (Summary::new(self.room), Vec::new());
-        let mut finished = |run: Run| {
+        let finished = |replayed| {
+            let run = Run::new(&file, replayed);
             summary.count(&run);
             if self.options.json { unprinted.push(run) } else { summary.rank(run) }
         };
-        let mut replays = Replays::new(&self.settings, &file, &mut finished);
-        let outcome = input
-            .open()
-            .and_then(|source| transcript::read(self.progress.wrap_read(source), &self.read_options, &mut replays));
-        let warnings = replays.into_warnings().iter().map(|warning| fault_in(&file, warning)).collect();
+        let new_recorder = || Recorder::new(self.options.keep());
+        let (warnings, outcome) = match input.open() {
+            Ok(source) => self.replayer.replay(self.progress.wrap_read(source), new_recorder, finished),
+            Err(fault) => (Vec::new(), Err(fault)),
+        };
+        let warnings = warnings.iter().map(|warning| fault_in(&file, warning)).collect();
         summary.errors.extend(outcome.err().map(|fault| fault_in(&file, &fault)));
         unprinted.sort_by_key(|run| run.number);
         Findings { summary, unprinted, warnings }

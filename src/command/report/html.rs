@@ -5,14 +5,14 @@ use std::io::{self, Write};
 
 use askama::Template;
 use serde_json::value::RawValue;
-use sig::transcript::for_command::text_of;
 
 use super::{Summary, caption, counted, grouped, mark, title};
-use crate::printable::{line, lines};
-use crate::run::{Mark, Run};
+use crate::command::printable::{line, lines};
+use crate::command::run::{Mark, Run};
+use crate::transcript::for_command::text_of;
 
 #[derive(Template)]
-#[template(path = "page.html", config = "src/bin/sig/report/askama.toml")]
+#[template(path = "page.html", config = "src/command/report/askama.toml")]
 struct Page<'a> {
     summary: &'a Summary,
     runs: &'a [Run],

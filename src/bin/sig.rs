@@ -1,0 +1,7 @@
+//! The `sig` command. Its code is in the library, so that the Python package can run it too.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    sig::command::run(std::env::args_os().collect()).into()
+}
