@@ -64,10 +64,10 @@ pub use round::{
     Batch, BatchError, Cancel, Decision, Event, EventKind, GateAction, GateAnswer, HostRun, Job, Outcome, PlannedCall,
     Refusal, Rejected, Round, RoundOptions, Source, Step, Tool,
 };
-// It is for the bindings in this repository, and may change in any release.
-#[doc(hidden)]
-pub use signature::CanonicalWriter;
 pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signatures, similarity, unique};
+// These are for the bindings in this repository, and may change in any release.
+#[doc(hidden)]
+pub use {round::Driving, signature::CanonicalWriter};
 
 /// Compiles and runs the code of the manual's pages.
 #[cfg(doctest)]

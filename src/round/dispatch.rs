@@ -55,7 +55,7 @@ impl Round {
     }
 
     /// Whether the driver must stay free while `batch` runs, to keep time or to start others.
-    fn needs_thread(&self, batch: &Batch) -> bool {
+    pub(super) fn needs_thread(&self, batch: &Batch) -> bool {
         let options = &self.shared.options;
         let runs_beside_others = || options.max_parallel > 1 && self.lock().machine.may_have_company(batch);
         batch.timeout.is_some() || options.total_timeout.is_some() || runs_beside_others()

@@ -1,12 +1,13 @@
 //! Rounds: the calls of one model response, from the plan to exactly one result each.
 //!
 //! [`machine`] makes every decision, and has no lock, clock or thread. [`Round`] puts a lock around it, tells it the
-//! time, and runs the host's hooks outside that lock. [`dispatch`] is one driver of a round; Go has another.
+//! time, and runs the host's hooks outside that lock. [`dispatch`] is one driver of a round; Go and Python have their own.
 
 mod cut;
 mod dispatch;
 mod examine;
 mod finish;
+mod for_bindings;
 mod gate;
 mod handler;
 mod hooks;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use elsa::sync::FrozenVec;
 
 pub use finish::Outcome;
+pub use for_bindings::Driving;
 pub use gate::{GateAction, GateAnswer};
 pub(crate) use handler::runner;
 pub use handler::{BatchError, HostRun, Job, Rejected, Source, Tool};

@@ -1,54 +1,13 @@
 //! The loop guard, one call at a time.
 
-use std::borrow::Cow;
-use std::time::Duration;
-
-use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use sig::{CanonicalWriter, Effect, GuardCall, Status, ToolResult, Verdict};
+use sig::{CanonicalWriter, Effect, GuardCall, Status, ToolResult};
 
-use crate::arguments;
-
-/// Why a call must not run. Answer the call with `message`.
-#[pyclass(frozen, eq, module = "libsig")]
-#[derive(PartialEq)]
-pub struct Ruling(sig::Ruling);
-
-#[pymethods]
-impl Ruling {
-    /// "block" refuses this call, and "stop" every call until the user speaks.
-    #[getter]
-    fn verdict(&self) -> &'static str {
-        if self.0.verdict == Verdict::Stop { "stop" } else { "block" }
-    }
-
-    #[getter]
-    fn rule(&self) -> &'static str {
-        self.0.rule.name()
-    }
-
-    #[getter]
-    fn count(&self) -> u32 {
-        self.0.count
-    }
-
-    /// For the model: what it repeated, and what to try.
-    #[getter]
-    fn message(&self) -> &str {
-        &self.0.message
-    }
-
-    /// For a stop, what to show the user.
-    #[getter]
-    fn message_for_user(&self) -> Option<&'static str> {
-        self.0.message_for_user()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<Ruling: {} by {} at {}>", self.verdict(), self.rule(), self.count())
-    }
-}
+use crate::errors::to_python;
+use crate::names::Named;
+use crate::values::{self, Object, ToPython, milliseconds, text_of};
+use crate::{arguments, options};
 
 /// The loop guard of one conversation. Check each call before it runs, and observe its result.
 #[pyclass(frozen, module = "libsig")]
@@ -73,13 +32,12 @@ impl Call<'_, '_> {
         if text.is_none() {
             arguments::write(&mut json, self.arguments)?;
         }
-        let effect: Effect = serde_json::from_value(self.effect.into()).map_err(|cause| invalid("effect", cause))?;
         let mut call = GuardCall::new(self.tool, text.as_deref().unwrap_or(json.as_bytes()))
             .with_id(self.id.unwrap_or_default())
             .with_response(self.response.unwrap_or_default())
-            .with_effect(effect)
+            .with_effect(Effect::named(self.effect)?)
             .ignoring(&ignored);
-        call.time_ms = seconds("time", self.time)?.map(|time| time.as_millis().try_into().unwrap_or(u64::MAX));
+        call.time_ms = milliseconds("time", self.time)?;
         read(&call).map_err(to_python)
     }
 }
@@ -89,28 +47,24 @@ impl Call<'_, '_> {
 impl Guard {
     #[new]
     #[pyo3(signature = (**options))]
-    fn new(py: Python<'_>, options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        // The options have the form of the guard's config file, so the library's own reader checks them.
-        let json: String = py.import("json")?.call_method1("dumps", (options,))?.extract()?;
-        let options: serde_json::Value = serde_json::from_str(&json).map_err(|cause| invalid("options", cause))?;
-        let options: Option<_> = serde_json::from_value(options).map_err(|cause| invalid("options", cause))?;
-        sig::Guard::new(options.unwrap_or_default()).map(Self).map_err(to_python)
+    fn new(options: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
+        sig::Guard::new(options::guard_options(options)?).map(Self).map_err(to_python)
     }
 
     /// Asks whether a call may run. `None` lets it run.
     #[pyo3(signature = (tool, arguments, *, id=None, response=None, effect="unknown", time=None, ignored_arguments=Vec::new()))]
-    fn check(
+    fn check<'py>(
         &self,
         tool: &str,
-        arguments: &Bound<'_, PyAny>,
+        arguments: &Object<'py>,
         id: Option<&str>,
         response: Option<&str>,
         effect: &str,
         time: Option<f64>,
         ignored_arguments: Vec<String>,
-    ) -> PyResult<Option<Ruling>> {
+    ) -> PyResult<Object<'py>> {
         let call = Call { tool, arguments, id, response, effect, time, ignored_arguments };
-        Ok(call.lend(|call| self.0.check(call))?.map(Ruling))
+        call.lend(|call| self.0.check(call))?.to_python(arguments.py())
     }
 
     /// Tells the guard what a call returned. If it gives a notice, show that to the model after the result.
@@ -134,13 +88,13 @@ impl Guard {
         ignored_arguments: Vec<String>,
     ) -> PyResult<Option<String>> {
         let status = match status {
-            Some(name) => serde_json::from_value(name.into()).map_err(|cause| invalid("status", cause))?,
+            Some(name) => Status::named(name)?,
             None if is_error => Status::Error,
             None => Status::Ok,
         };
         let mut result = ToolResult::new(status, text_of("output", output)?);
         result.state = state.map(|state| text_of("state", state)).transpose()?.map(|state| state.as_ref().into());
-        result.duration = seconds("duration", duration)?;
+        result.duration = values::duration("duration", duration)?;
         Call { tool, arguments, id, response, effect, time, ignored_arguments }
             .lend(|call| self.0.observe(call, &result))
     }
@@ -169,23 +123,4 @@ impl Guard {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
         Ok((py.get_type::<Self>().getattr("restore")?, PyTuple::new(py, [self.snapshot()?])?))
     }
-}
-
-fn text_of<'a>(name: &str, value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
-    match arguments::as_text(value)? {
-        Some(text) => Ok(text),
-        None => Err(PyTypeError::new_err(format!("{name} must be str or bytes, not {}", value.get_type().name()?))),
-    }
-}
-
-fn seconds(name: &str, value: Option<f64>) -> PyResult<Option<Duration>> {
-    value.map(Duration::try_from_secs_f64).transpose().map_err(|cause| invalid(name, cause))
-}
-
-fn invalid(name: &str, cause: impl std::fmt::Display) -> PyErr {
-    PyValueError::new_err(format!("invalid {name}: {cause}"))
-}
-
-fn to_python(error: sig::Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
 }

@@ -1,16 +1,41 @@
 //! `libsig._native`, the compiled part of the Python package. Its types are in `_native.pyi`.
 
 mod arguments;
+mod call;
 mod command;
+mod compare;
+mod context;
+mod errors;
+mod formats;
 mod guard;
+mod hooks;
+mod names;
+mod options;
+mod registry;
+mod round;
 mod signatures;
+mod values;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
+    use super::call::ToolCall;
+    #[pymodule_export]
     use super::command::run_command;
     #[pymodule_export]
-    use super::guard::{Guard, Ruling};
+    use super::compare::{canonical, equivalent, similarity};
     #[pymodule_export]
-    use super::signatures::{ToolCall, compute_signature, compute_signatures, deduplicate_tool_calls, first_equals};
+    use super::context::Context;
+    #[pymodule_export]
+    use super::formats::{McpTools, parse_calls, parse_mcp_result, render_results, render_tools};
+    #[pymodule_export]
+    use super::guard::Guard;
+    #[pymodule_export]
+    use super::registry::{Registry, View};
+    #[pymodule_export]
+    use super::round::Round;
+    #[pymodule_export]
+    use super::signatures::{compute_signature, compute_signatures, deduplicate_tool_calls, first_equals};
+    #[pymodule_export]
+    use super::values::results::is_text;
 }

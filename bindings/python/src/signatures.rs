@@ -5,50 +5,20 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyType};
-use pyo3::{PyTraverseError, PyVisit, intern};
+use pyo3::types::{PyList, PyString};
 use sig::CanonicalWriter;
 use sig::limits::MAX_ARGS_BYTES;
 
 use crate::arguments;
+use crate::call::ToolCall;
 
 /// A thread keeps its buffer for the next call, unless it has grown past this.
 const MOST_KEPT_BYTES: usize = 1 << 20;
 
 thread_local! {
     static IDLE_WRITER: Cell<Option<Box<CanonicalWriter>>> = const { Cell::new(None) };
-}
-
-/// A tool's name and its arguments: a dict, or the model's text.
-#[pyclass(frozen, get_all, module = "libsig")]
-pub struct ToolCall {
-    name: Py<PyString>,
-    arguments: Py<PyAny>,
-}
-
-#[pymethods]
-impl ToolCall {
-    #[new]
-    fn new(name: Py<PyString>, arguments: Py<PyAny>) -> Self {
-        Self { name, arguments }
-    }
-
-    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        Ok(format!("ToolCall(name={}, arguments={})", self.name.bind(py).repr()?, self.arguments.bind(py).repr()?))
-    }
-
-    fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
-        Ok(self.name.bind(py).as_any().eq(&other.name)? && self.arguments.bind(py).eq(&other.arguments)?)
-    }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Py<PyString>, Py<PyAny>)) {
-        (py.get_type::<Self>(), (self.name.clone_ref(py), self.arguments.clone_ref(py)))
-    }
-
-    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        visit.call(&self.arguments)
-    }
 }
 
 /// Leaves `out` with the text that the call's signature is the hash of.
@@ -134,7 +104,7 @@ impl<'py> SeenCalls<'py> {
     fn first_equal(&mut self, call: &Bound<'py, PyAny>, index: usize) -> PyResult<usize> {
         let py = call.py();
         let (name, arguments) = match call.cast_exact::<ToolCall>().map(Bound::get) {
-            Ok(ToolCall { name, arguments }) => (name.bind(py).clone(), arguments.bind(py).clone()),
+            Ok(ToolCall { name, arguments, .. }) => (name.bind(py).clone(), arguments.bind(py).clone()),
             Err(_) => (call.getattr(intern!(py, "name"))?.cast_into()?, call.getattr(intern!(py, "arguments"))?),
         };
         let Self { calls, hasher, latest, earlier } = self;

@@ -1,4 +1,4 @@
-"""Signatures of an LLM agent's tool calls, and a guard against loops."""
+"""The tool layer of an LLM agent: a loop guard, call signatures, a registry of tools, and rounds of calls."""
 
 # The public names are listed in _api.py, which is imported when the first of them is used. The `sig` command needs
 # none, and starts sooner without them and without `typing`.

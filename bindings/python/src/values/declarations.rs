@@ -1,0 +1,36 @@
+//! What a tool says about itself.
+
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+use sig::Declaration;
+
+use super::{Class, Object, ToPython, json_of};
+use crate::errors::invalid;
+use crate::names::Named;
+
+static DECLARATION: Class = Class::new("Declaration");
+
+impl ToPython for Declaration {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let Self { name, description, schema, idempotent, freeform, .. } = self;
+        let (effect, access) = (self.effect.name(), self.access.name());
+        let (ignored, aliases) = (PyTuple::new(py, &self.ignored_arguments)?, PyTuple::new(py, &self.aliases)?);
+        let timeout = self.timeout.map(|timeout| timeout.as_secs_f64());
+        DECLARATION
+            .make(py, (name, description, schema, effect, idempotent, access, freeform, ignored, aliases, timeout))
+    }
+}
+
+pub fn read(value: &Object<'_>) -> PyResult<Declaration> {
+    let fields = DECLARATION.fields_of(value)?;
+    let schema = String::from_utf8(json_of(&fields.get("schema")?)?).map_err(|cause| invalid("schema", cause))?;
+    let mut tool = Declaration::new(fields.get::<String>("name")?, fields.get::<String>("description")?, schema);
+    tool.effect = fields.named("effect")?;
+    tool.idempotent = fields.get("idempotent")?;
+    tool.access = fields.named("access")?;
+    tool.freeform = fields.get("freeform")?;
+    tool.ignored_arguments = fields.get("ignored_arguments")?;
+    tool.aliases = fields.get("aliases")?;
+    tool.timeout = fields.duration("timeout")?;
+    Ok(tool)
+}
