@@ -65,15 +65,8 @@ impl Context {
         Self::with_policy(options, policy)
     }
 
-    /// An empty context with the same options. It shares their compiled form, since masks are slow to compile.
-    #[cfg(feature = "cli")]
-    pub(crate) fn empty_copy(&self) -> Result<Self> {
-        let state = self.state();
-        let options = ContextOptions { guard: state.guard_options.clone(), ..self.options().clone() };
-        Self::with_policy(options, state.policy.clone())
-    }
-
-    fn with_policy(options: ContextOptions, policy: Arc<Policy>) -> Result<Self> {
+    /// Like [`new`](Self::new), for options that have been checked, and whose guard options are compiled in `policy`.
+    pub(crate) fn with_policy(options: ContextOptions, policy: Arc<Policy>) -> Result<Self> {
         let state = State {
             guard: GuardState::default(),
             guard_options: options.guard.clone(),

@@ -8,11 +8,13 @@ mod tools;
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::sync::Arc;
 
 pub use step::{ReportedVerdict, Step};
 pub use tally::Counts;
 pub use tools::Tools;
 
+use crate::guard::Policy;
 use crate::transcript::{self, Event, Fault, Listener, Origin, ReadOptions, Response};
 use crate::{Context, ContextOptions, Decision, GuardOptions, Refusal, RoundOptions, Status, ToolResult, Verdict};
 use tally::Tally;
@@ -38,8 +40,8 @@ pub struct Replayed<R> {
 /// The options of an audit, checked and compiled once for any number of logs and threads.
 pub struct Replayer {
     read_options: ReadOptions,
-    /// Each run gets an empty context like this one.
-    template: Context,
+    options: ContextOptions,
+    policy: Arc<Policy>,
     tools: Tools,
 }
 
@@ -48,7 +50,7 @@ impl Replayer {
         let mut options = ContextOptions { guard, ..ContextOptions::default() };
         // The guard keeps evidence of its own, and no report shows the history or the patterns.
         options.tuning.history_size = 1;
-        Ok(Self { read_options, template: Context::new(options)?, tools })
+        Ok(Self { read_options, policy: Arc::new(Policy::new(&options.guard)?), options, tools })
     }
 
     /// Replays each run of a log with a recorder of its own, and hands it to `finished` when it ends.
@@ -86,7 +88,7 @@ impl<'a, R> Replays<'a, R> {
     fn start(&self, origin: Origin) -> Result<Replay<'a, R>, Fault> {
         Ok(Replay {
             origin,
-            context: self.replayer.template.empty_copy()?,
+            context: Context::with_policy(self.replayer.options.clone(), self.replayer.policy.clone())?,
             tools: &self.replayer.tools,
             tally: Tally::new(),
             recorder: (self.new_recorder)(),

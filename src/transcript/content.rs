@@ -71,7 +71,7 @@ fn text_of(block: Field<'_>) -> Option<Field<'_>> {
         return Some(block);
     }
     let block = block.object();
-    let is_text = block.word("type").ends_with("text") || block.members().len() == 1;
+    let is_text = block.word("type").ends_with("text") || block.has_one_member();
     Some(block.get("text")).filter(|text| is_text && text.is_string())
 }
 

@@ -4,6 +4,7 @@ use std::{fmt, io};
 
 /// How many bytes an error message quotes on each side of a syntax error.
 const EXCERPT_REACH: usize = 20;
+const EMPTY_LOG: &str = "there is nothing to audit: no call and no message";
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -28,6 +29,16 @@ impl Fault {
     /// The cause, for a person. It may quote the log, control characters included.
     pub fn message(&self) -> &str {
         &self.message
+    }
+
+    pub(super) fn empty_log() -> Self {
+        Self::new(EMPTY_LOG)
+    }
+
+    /// Whether the log is well formed, and only holds nothing. It is for the Python package.
+    #[doc(hidden)]
+    pub fn is_empty_log(&self) -> bool {
+        self.message == EMPTY_LOG
     }
 
     /// What the parser found wrong with `json`. The line counts from the start of that text.

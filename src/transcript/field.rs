@@ -109,8 +109,13 @@ impl<'a> Fields<'a> {
         self.get(key).object()
     }
 
+    /// Whether just one member is not `null`. SDKs and tables write `null` for every other field that they know.
+    pub fn has_one_member(&self) -> bool {
+        self.members().filter(|(_, value)| value.exists()).count() == 1
+    }
+
     /// Every key with its value, including the values that are `null`.
-    pub fn members(&self) -> impl ExactSizeIterator<Item = (Json<'a>, Field<'a>)> {
+    pub fn members(&self) -> impl Iterator<Item = (Json<'a>, Field<'a>)> {
         self.0.members().iter().map(|&(key, value)| (key, value.into()))
     }
 }

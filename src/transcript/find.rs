@@ -53,7 +53,7 @@ fn read_log(source: &mut dyn Read, options: &ReadOptions, listener: &mut dyn Lis
     }
     outcome?;
     match (found_format, found_plain_messages) {
-        (false, false) => return Err(Fault::new("there is nothing to audit: no call and no message")),
+        (false, false) => return Err(Fault::empty_log()),
         (false, true) => listener.warning(Fault::new("these messages hold no tool call")),
         (true, _) => {}
     }

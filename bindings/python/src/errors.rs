@@ -32,7 +32,7 @@ pub fn wrong_type(name: &str, expected: &str, value: &Bound<'_, PyAny>) -> PyErr
     PyTypeError::new_err(format!("{name} must be {expected}, not {found}"))
 }
 
-fn exception(class: &str, message: &str) -> PyErr {
+pub fn exception(class: &str, message: &str) -> PyErr {
     Python::attach(|py| {
         let made = py.import("libsig._errors").and_then(|errors| errors.call_method1(class, (message,)));
         made.map_or_else(|failure| failure, PyErr::from_value)

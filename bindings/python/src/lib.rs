@@ -1,6 +1,7 @@
 //! `libsig._native`, the compiled part of the Python package. Its types are in `_native.pyi`.
 
 mod arguments;
+mod audit;
 mod call;
 mod command;
 mod compare;
@@ -18,6 +19,8 @@ mod values;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::audit::audit_as_json;
     #[pymodule_export]
     use super::call::ToolCall;
     #[pymodule_export]

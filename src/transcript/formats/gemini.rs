@@ -61,7 +61,7 @@ pub fn result(function_response: &Fields<'_>) -> ToolResult {
     let members = response.object();
     let error = members.get("error");
     let failed = !matches!(error.raw(), "" | "false" | r#""""#);
-    let sole = if members.members().len() == 1 { members.get("output").or(error) } else { Field::default() };
+    let sole = if members.has_one_member() { members.get("output").or(error) } else { Field::default() };
     let mut result = content::result(sole.or(response), failed);
     result.parts.extend(function_response.get("parts").items().into_iter().map(content::attachment));
     result

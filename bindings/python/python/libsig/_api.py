@@ -1,5 +1,6 @@
 """The public names of the package."""
 
+from ._audit import Audit, AuditRun, AuditVerdict, audit
 from ._context import Context
 from ._declarations import Declaration
 from ._errors import (
@@ -39,6 +40,9 @@ from ._types import CallLike, Effect, GuardOptions, Status
 
 __all__ = [
     "AnsweredError",
+    "Audit",
+    "AuditRun",
+    "AuditVerdict",
     "Batch",
     "BusyError",
     "CallLike",
@@ -81,6 +85,7 @@ __all__ = [
     "ToolResult",
     "UnsupportedError",
     "View",
+    "audit",
     "canonical",
     "compute_signature",
     "deduplicate_tool_calls",

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, final
 
 from typing_extensions import Self, Unpack
@@ -18,6 +18,7 @@ __all__ = [
     "Round",
     "ToolCall",
     "View",
+    "audit_as_json",
     "canonical",
     "compute_signature",
     "compute_signatures",
@@ -109,6 +110,14 @@ def parse_mcp_result(result: object) -> ToolResult: ...
 
 # The rest is for the package's own classes.
 
+def audit_as_json(
+    messages: object,
+    format: str | None,
+    at: str | None,
+    tools: object,
+    options: GuardOptions,
+    as_data: Callable[[object], object],
+) -> str: ...
 def is_text(media_type: str) -> bool: ...
 def parse_calls(format: str, response: object) -> tuple[ToolCall, ...]: ...
 def render_tools(
