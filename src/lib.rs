@@ -33,6 +33,8 @@ mod error;
 mod ffi;
 mod glob;
 mod guard;
+#[cfg(feature = "transcript")]
+mod harness;
 mod invocation;
 mod json;
 pub mod limits;

@@ -36,6 +36,8 @@ pub(crate) use self::policy::Policy;
 pub(crate) use self::reading::{Attempt, CallKey, Digest, Observation, Returned, UncutReading};
 pub use self::rules::Rule;
 pub use self::ruling::Ruling;
+#[cfg(feature = "transcript")]
+pub(crate) use self::ruling::is_notice;
 pub(crate) use self::ruling::notice;
 pub use self::standalone::Guard;
 pub(crate) use self::standalone::TextResult;

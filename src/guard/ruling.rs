@@ -9,6 +9,8 @@ use super::{Rule, Verdict};
 
 /// The most messages in one notice.
 const MOST_MESSAGES: usize = 3;
+/// The last line of a notice that leaves messages out.
+const AND_MORE: &str = "The same goes for other calls in this round.";
 
 /// A verdict on one call, with its reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,10 +82,21 @@ pub(crate) fn notice(rulings: &[Ruling]) -> Option<String> {
                 continue;
             }
             if messages.len() == MOST_MESSAGES {
-                return Some(messages.join("\n") + "\nThe same goes for other calls in this round.");
+                return Some(messages.join("\n") + "\n" + AND_MORE);
             }
             messages.push(&ruling.message);
         }
     }
     (!messages.is_empty()).then(|| messages.join("\n"))
+}
+
+/// Whether `text` is a notice and nothing more: each line opens as a message does, and has some rule's advice.
+#[cfg(feature = "transcript")]
+pub(crate) fn is_notice(text: &str) -> bool {
+    let is_message = |line: &str| {
+        let of_verdict = |verdict| Rule::ALL.iter().map(move |&rule| Judgement { verdict, rule, count: 0 });
+        let mut judgements = [Verdict::Warn, Verdict::Block, Verdict::Stop].into_iter().flat_map(of_verdict);
+        judgements.any(|judgement| line.starts_with(judgement.lead()) && judgement.is_quoted_in(line.as_bytes()))
+    };
+    !text.is_empty() && text.lines().all(|line| line == AND_MORE || is_message(line))
 }

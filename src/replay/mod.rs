@@ -18,6 +18,7 @@ use crate::guard::Policy;
 use crate::transcript::{self, Event, Fault, Listener, Origin, ReadOptions, Response};
 use crate::{Context, ContextOptions, Decision, GuardOptions, Refusal, RoundOptions, Status, ToolResult, Verdict};
 use tally::Tally;
+use tools::CalledTools;
 
 /// Keeps what its owner needs of one run.
 pub trait Recorder {
@@ -89,7 +90,7 @@ impl<'a, R> Replays<'a, R> {
         Ok(Replay {
             origin,
             context: Context::with_policy(self.replayer.options.clone(), self.replayer.policy.clone())?,
-            tools: &self.replayer.tools,
+            tools: CalledTools::new(&self.replayer.tools),
             tally: Tally::new(),
             recorder: (self.new_recorder)(),
             epoch_ms: None,
@@ -121,7 +122,7 @@ impl<R: Recorder> Listener for Replays<'_, R> {
 struct Replay<'a, R> {
     origin: Origin,
     context: Context,
-    tools: &'a Tools,
+    tools: CalledTools<'a>,
     tally: Tally,
     recorder: R,
     /// The first time in the log. Times count from it, so that rounds without one do not seem decades older.
@@ -149,12 +150,12 @@ impl<R: Recorder> Replay<'_, R> {
         Ok(())
     }
 
-    fn play_response(&mut self, Response { time_ms, calls, results, .. }: Response) -> Result<(), Fault> {
+    fn play_response(&mut self, Response { time_ms, calls, results, harness }: Response) -> Result<(), Fault> {
         if let Some(time_ms) = time_ms {
             self.time_ms = time_ms.saturating_sub(*self.epoch_ms.get_or_insert(time_ms));
         }
-        let view = self.tools.view(&calls);
-        let round = self.context.plan(view.as_ref(), &calls, &RoundOptions::default().at(self.time_ms))?;
+        let view = self.tools.view(&calls, harness);
+        let round = self.context.plan(view, &calls, &RoundOptions::default().at(self.time_ms))?;
         for (index, (planned, result)) in round.calls().iter().zip(&results).enumerate() {
             if matches!(planned.decision, Decision::Run { .. }) {
                 // Nothing is known of a call whose result the log lacks, so it must not count as one that timed out.

@@ -8,19 +8,25 @@ use super::fault::{Fault, Result};
 use super::field::Field;
 use super::recent::Recent;
 use super::values::Values;
+use crate::harness::{self, Harness};
 
 /// If more agents than this are at work, the one that has been silent longest is taken to have ended.
 const MAX_OPEN_AGENTS: usize = 256;
 
 /// What is particular to one format.
 pub trait Reader {
+    /// The harness whose ways the log shows.
+    fn harness(&self) -> &'static Harness {
+        &harness::UNKNOWN
+    }
+
     /// Adds the calls, results and messages of one record to the conversation that they belong to.
     fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()>;
 }
 
 /// Gives `reader` each remaining record of a list, and then ends the runs that are still open.
 pub fn read(reader: &mut dyn Reader, values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin) -> Result<()> {
-    let mut agents = Agents { runs, origin, open: Recent::default(), any_started: false };
+    let mut agents = Agents { runs, origin, harness: reader.harness(), open: Recent::default(), any_started: false };
     while let Some((record, line)) = values.next::<Box<RawValue>>()? {
         let record = Field::from(&*record);
         if !record.is_object() {
@@ -42,6 +48,8 @@ pub struct Agents<'r, 'a> {
     runs: &'r mut Runs<'a>,
     /// The origin that the next run to start will get.
     origin: Origin,
+    /// The harness of the next run to start.
+    pub harness: &'static Harness,
     open: Recent<Option<String>, Backlog, MAX_OPEN_AGENTS>,
     any_started: bool,
 }
@@ -56,7 +64,7 @@ impl Agents<'_, '_> {
         if self.open.get(&agent).is_none() {
             let run = self.runs.start(Origin { agent: agent.clone(), ..self.origin })?;
             self.any_started = true;
-            if let Some(longest_silent) = self.open.put(agent.clone(), Backlog::new(run)) {
+            if let Some(longest_silent) = self.open.put(agent.clone(), Backlog::new(run, self.harness)) {
                 longest_silent.finish(self.runs.listener())?;
             }
         }

@@ -2,67 +2,22 @@
 
 use super::fault::{Fault, Result};
 use super::field::{Field, Fields};
+pub(crate) use crate::harness::Speaker;
+use crate::harness::{self, Harness};
 use crate::{Call, Format, Part, Status, ToolResult};
-
-/// Harnesses put text of their own into user messages, between these tags.
-const HARNESS_TAGS: [&str; 12] = [
-    "system-reminder",
-    "task-notification",
-    "local-command-caveat",
-    "local-command-stdout",
-    "local-command-stderr",
-    "environment_context",
-    "user_instructions",
-    "turn_aborted",
-    "subagent_notification",
-    "skill",
-    "session_context",
-    "hook_context",
-];
-/// Harnesses also write untagged text in the user's role, which starts in one of these ways.
-const HARNESS_OPENINGS: [&str; 2] = ["# AGENTS.md instructions for ", "Warning: apply_patch was requested via "];
-/// Claude Code, Codex and Gemini CLI start the summary of a compacted conversation with these words.
-const SUMMARY_OPENINGS: [&str; 3] = [
-    "This session is being continued from a previous conversation",
-    "Another language model started to solve this problem",
-    "<state_snapshot>",
-];
-
-/// Who really wrote a message that has the user's role. If its blocks differ, the one that is listed last here counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Speaker {
-    Harness,
-    Summary,
-    User,
-}
 
 pub fn blocks(content: Field<'_>) -> Vec<Field<'_>> {
     if content.is_array() { content.items() } else { content.exists().then_some(content).into_iter().collect() }
 }
 
+/// Who wrote a message in the user's role, in a log that names no harness.
 pub fn speaker<'a>(blocks: impl IntoIterator<Item = Field<'a>>) -> Speaker {
-    let of_block = |block| text_of(block).map_or(Speaker::User, |text| speaker_of_text(&text.string()));
+    speaker_in(&harness::UNKNOWN, blocks)
+}
+
+pub fn speaker_in<'a>(harness: &Harness, blocks: impl IntoIterator<Item = Field<'a>>) -> Speaker {
+    let of_block = |block| text_of(block).map_or(Speaker::User, |text| harness.speaker(&text.string()));
     blocks.into_iter().map(of_block).max().unwrap_or(Speaker::Harness)
-}
-
-fn speaker_of_text(text: &str) -> Speaker {
-    let mut text = text.trim();
-    while let Some(rest) = after_harness_section(text) {
-        text = rest.trim_start();
-    }
-    let starts_with = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
-    if text.is_empty() || starts_with(&HARNESS_OPENINGS) {
-        Speaker::Harness
-    } else if starts_with(&SUMMARY_OPENINGS) {
-        Speaker::Summary
-    } else {
-        Speaker::User
-    }
-}
-
-fn after_harness_section(text: &str) -> Option<&str> {
-    let (tag, rest) = text.strip_prefix('<')?.split_once('>').filter(|(tag, _)| HARNESS_TAGS.contains(tag))?;
-    Some(rest.split_once(&format!("</{tag}>")).map_or("", |(_, after)| after))
 }
 
 /// A block's text, or `None` if it is another kind of block.

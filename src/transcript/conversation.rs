@@ -1,15 +1,18 @@
 //! Pairs calls with results, which logs keep apart.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use super::content::Speaker;
 use super::event::{Event, Listener, Response};
 use super::fault::Result;
+use crate::harness::Harness;
 use crate::{Call, ToolResult};
 
 /// How many responses and messages are held back, in case a result for one of them comes late.
 const MAX_WAITING: usize = 64;
+/// How many results are kept in case their calls come after them.
+const MAX_EARLY: usize = 64;
 
 /// A result, with what the log says of its call. The id and the tool may be empty.
 pub struct LoggedResult {
@@ -33,12 +36,15 @@ pub enum PartOf<'a> {
 /// The events of a run that the listener has not had, because the first of them may yet get a call or a result.
 pub struct Backlog {
     run: usize,
+    harness: &'static Harness,
     waiting: VecDeque<Waiting>,
+    /// The latest results whose ids no call had. Claude Code sometimes writes a result just before its call.
+    early: VecDeque<LoggedResult>,
 }
 
 impl Backlog {
-    pub fn new(run: usize) -> Self {
-        Self { run, waiting: VecDeque::new() }
+    pub fn new(run: usize, harness: &'static Harness) -> Self {
+        Self { run, harness, waiting: VecDeque::new(), early: VecDeque::new() }
     }
 
     /// Gives the listener all that is left, and ends the run.
@@ -51,7 +57,9 @@ impl Backlog {
 /// One agent's conversation, to which a format's reader adds what it finds.
 pub struct Conversation<'a> {
     run: usize,
+    harness: &'static Harness,
     waiting: &'a mut VecDeque<Waiting>,
+    early: &'a mut VecDeque<LoggedResult>,
     listener: &'a mut dyn Listener,
 }
 
@@ -67,6 +75,8 @@ struct OpenResponse {
     /// The response's id, or an empty string if it has none.
     id: String,
     result_count: usize,
+    /// The positions of the calls whose results came before them. Ids may repeat, so one that comes after wins.
+    answered_early: HashSet<usize>,
     /// The positions of the calls that each key may mean. Some may have got their result under another key.
     candidates: HashMap<Key, VecDeque<usize>>,
 }
@@ -81,7 +91,12 @@ enum Key {
 
 impl<'a> Conversation<'a> {
     pub fn new(backlog: &'a mut Backlog, listener: &'a mut dyn Listener) -> Self {
-        Self { run: backlog.run, waiting: &mut backlog.waiting, listener }
+        let Backlog { run, harness, waiting, early } = backlog;
+        Self { run: *run, harness, waiting, early, listener }
+    }
+
+    pub fn harness(&self) -> &'static Harness {
+        self.harness
     }
 
     pub fn add_calls(&mut self, calls: Vec<Call<'static>>, part_of: PartOf<'_>, time_ms: Option<u64>) -> Result<()> {
@@ -91,36 +106,50 @@ impl<'a> Conversation<'a> {
         if let Some(Waiting::Response(open)) = self.waiting.back_mut()
             && open.takes(part_of)
         {
-            return calls.into_iter().try_for_each(|call| open.add(call));
+            return calls.into_iter().try_for_each(|call| open.add(call, self.early));
         }
-        let mut open = OpenResponse::new(part_of, time_ms);
-        calls.into_iter().try_for_each(|call| open.add(call))?;
+        let mut open = OpenResponse::new(self.harness, part_of, time_ms);
+        calls.into_iter().try_for_each(|call| open.add(call, self.early))?;
         self.push(Waiting::Response(open))
     }
 
-    /// Gives a result to its call. It is dropped if there is no such call, or if the call has a result already.
+    /// Gives a result to its call, as the harness's ways say that it is to be read.
     ///
-    /// Ids may repeat, so an id means the latest response that has it. A result without an id goes to the latest
-    /// response: to the next call of its tool if it names one, and otherwise to the next call.
-    pub fn add_result(&mut self, LoggedResult { id, tool, result, time_ms }: LoggedResult) {
-        let (has_id, id) = (!id.is_empty(), Key::Id(id));
+    /// Ids may repeat, so an id means the latest response that has it. If none has, the result waits for its call. A
+    /// result without an id goes to the latest response: to the next call of its tool if it names one, and otherwise to
+    /// the next call. A second result for one call is dropped.
+    pub fn add_result(&mut self, logged: LoggedResult) {
+        self.pair(logged);
+    }
+
+    /// As [`Self::add_result`], for a reader that knows more of the call or its result, and may change them.
+    pub fn pair(&mut self, logged: LoggedResult) -> Option<(&mut Call<'static>, &mut ToolResult)> {
         let mut responses = self.waiting.iter_mut().rev().filter_map(|waiting| match waiting {
             Waiting::Response(open) => Some(open),
             Waiting::Other(_) => None,
         });
-        let Some(latest) = responses.next() else { return };
-        let tool = Key::Tool(tool);
-        let (open, key) = match (has_id, latest.knows(&id)) {
-            (false, _) if latest.knows(&tool) => (latest, tool),
-            (false, _) => (latest, Key::Any),
-            (true, true) => (latest, id),
-            (true, false) => match responses.find(|earlier| earlier.knows(&id)) {
-                Some(earlier) => (earlier, id),
+        if logged.id.is_empty() {
+            let (latest, tool) = (responses.next()?, Key::Tool(logged.tool));
+            let key = if latest.knows(&tool) { tool } else { Key::Any };
+            return latest.add_result(&key, logged.result, logged.time_ms);
+        }
+        let (id, no_id) = (Key::Id(logged.id.clone()), Key::Id(String::new()));
+        let found = responses.next().and_then(|latest| match latest.knows(&id) {
+            true => Some((latest, &id)),
+            false => match responses.find(|earlier| earlier.knows(&id)) {
+                Some(earlier) => Some((earlier, &id)),
                 // Some logs give an id to the result and none to its call.
-                None => (latest, Key::Id(String::new())),
+                None => latest.knows(&no_id).then_some((latest, &no_id)),
             },
+        });
+        let Some((open, key)) = found else {
+            if self.early.len() == MAX_EARLY {
+                self.early.pop_front();
+            }
+            self.early.push_back(logged);
+            return None;
         };
-        open.add_result(&key, result, time_ms);
+        open.add_result(key, logged.result, logged.time_ms)
     }
 
     /// Adds a message in the user's role, as the event that its real author makes it.
@@ -168,9 +197,9 @@ impl From<Waiting> for Event {
 }
 
 impl OpenResponse {
-    fn new(part_of: PartOf<'_>, time_ms: Option<u64>) -> Self {
+    fn new(harness: &'static Harness, part_of: PartOf<'_>, time_ms: Option<u64>) -> Self {
         let id = if let PartOf::ResponseWithId(id) = part_of { id.to_owned() } else { String::new() };
-        Self { response: Response { time_ms, ..Response::default() }, id, ..Self::default() }
+        Self { response: Response { time_ms, harness: Some(harness), ..Response::default() }, id, ..Self::default() }
     }
 
     fn takes(&self, part_of: PartOf<'_>) -> bool {
@@ -181,25 +210,50 @@ impl OpenResponse {
         }
     }
 
-    fn add(&mut self, call: Call<'static>) -> Result<()> {
+    fn add(&mut self, call: Call<'static>, early: &mut VecDeque<LoggedResult>) -> Result<()> {
+        let position = self.response.calls.len();
         for key in [Key::Id(call.id.to_string()), Key::Tool(call.tool.to_string()), Key::Any] {
-            self.candidates.entry(key).or_default().push_back(self.response.calls.len());
+            self.candidates.entry(key).or_default().push_back(position);
         }
-        self.response.push(call, None)
+        let own = early.iter().rposition(|logged| logged.id == call.id).and_then(|index| early.remove(index));
+        self.response.push(call, None)?;
+        if let Some(LoggedResult { result, time_ms, .. }) = own {
+            self.answered_early.insert(position);
+            self.set_result(position, result, time_ms);
+        }
+        Ok(())
     }
 
     fn knows(&self, key: &Key) -> bool {
         self.candidates.contains_key(key)
     }
 
-    fn add_result(&mut self, key: &Key, mut result: ToolResult, time_ms: Option<u64>) {
-        let Some(positions) = self.candidates.get_mut(key) else { return };
-        let results = &mut self.response.results;
-        if let Some(position) = std::iter::from_fn(|| positions.pop_front()).find(|&it| results[it].is_none()) {
-            let elapsed_ms = time_ms.zip(self.response.time_ms).map(|(ended, began)| ended.saturating_sub(began));
-            result.duration = elapsed_ms.map(Duration::from_millis);
-            results[position] = Some(result);
-            self.result_count += 1;
+    fn add_result(
+        &mut self,
+        key: &Key,
+        result: ToolResult,
+        time_ms: Option<u64>,
+    ) -> Option<(&mut Call<'static>, &mut ToolResult)> {
+        let positions = self.candidates.get_mut(key)?;
+        let is_open =
+            |position: &usize| self.response.results[*position].is_none() || self.answered_early.remove(position);
+        let position = std::iter::from_fn(|| positions.pop_front()).find(is_open)?;
+        Some(self.set_result(position, result, time_ms))
+    }
+
+    fn set_result(
+        &mut self,
+        position: usize,
+        mut result: ToolResult,
+        time_ms: Option<u64>,
+    ) -> (&mut Call<'static>, &mut ToolResult) {
+        let Response { time_ms: began_ms, calls, results, harness } = &mut self.response;
+        let elapsed_ms = time_ms.zip(*began_ms).map(|(ended, began)| ended.saturating_sub(began));
+        result.duration = elapsed_ms.map(Duration::from_millis);
+        if let Some(harness) = harness {
+            result = harness.read_result(&calls[position].tool, result);
         }
+        self.result_count += usize::from(results[position].is_none());
+        (&mut calls[position], results[position].insert(result))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::fault::{Fault, Result};
 use super::format::LogFormat;
+use crate::harness::Harness;
 use crate::limits::MAX_ROUND_CALLS;
 use crate::{Call, ToolResult};
 
@@ -55,6 +56,8 @@ pub struct Response {
     pub calls: Vec<Call<'static>>,
     /// One entry for each call, which is `None` if the log has no result for it.
     pub results: Vec<Option<ToolResult>>,
+    /// The harness that ran the calls, or `None` in a trace, which says all that is known of them.
+    pub(crate) harness: Option<&'static Harness>,
 }
 
 impl Response {

@@ -1,5 +1,6 @@
 //! The Agent Trajectory Interchange Format: one object for a whole run.
 
+use crate::harness::{Harness, UNKNOWN};
 use crate::transcript::agents::{Agents, Reader};
 use crate::transcript::content::{self, Speaker, time_of};
 use crate::transcript::conversation::{Conversation, LoggedResult, PartOf};
@@ -37,6 +38,9 @@ fn read_trajectory(trajectory: &Fields<'_>, generation: usize, agents: &mut Agen
     }
     let name = trajectory.get("trajectory_id").or(trajectory.get("session_id"));
     let agent = (generation > 0).then(|| name.or(trajectory.object("agent").get("name")).string());
+    // A sub-agent may go by a name of its own, and then its harness is its parent's.
+    let inherited = if generation > 0 { agents.harness } else { &UNKNOWN };
+    agents.harness = Harness::named(trajectory.object("agent").word("name")).unwrap_or(inherited);
     agents.get(agent.clone())?;
     for step in trajectory.get("steps").items().into_iter().map(Field::object) {
         // A continued trajectory starts with copies of steps that its first part holds.
@@ -61,7 +65,7 @@ fn read_step(step: &Fields<'_>, conversation: &mut Conversation<'_>) -> Result<(
     }
     // After a compaction, the summary comes as a user's message, which the user did not write.
     if step.word("source") == "user" && !conversation.was_just_compacted() {
-        conversation.add_message(content::speaker(content::blocks(step.get("message"))))?;
+        conversation.add_message(content::speaker_in(conversation.harness(), content::blocks(step.get("message"))))?;
     }
 
     let read_call = |call: Fields<'_>| {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::DefaultHashBuilder;
 
 use super::anthropic;
+use crate::harness::{CLAUDE_CODE, Harness};
 use crate::transcript::agents::{Agents, Reader};
 use crate::transcript::content::{self, Speaker, time_of};
 use crate::transcript::fault::Result;
@@ -33,6 +34,10 @@ pub fn recognises(record: &Fields<'_>) -> bool {
 }
 
 impl Reader for ClaudeCode {
+    fn harness(&self) -> &'static Harness {
+        &CLAUDE_CODE
+    }
+
     fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let line = record.object();
         let (uuid, message) = (line.word("uuid"), line.get("message"));

@@ -46,7 +46,7 @@ pub fn read_user_turn(parts: Field<'_>, time_ms: Option<u64>, conversation: &mut
     let responses: Vec<_> = parts.iter().map(|&part| function_response(part)).filter(|it| it.exists()).collect();
     // The user's words never share a turn with results. Any other part beside a result is the tool's attachment.
     if responses.is_empty() {
-        return conversation.add_message(content::speaker(parts));
+        return conversation.add_message(content::speaker_in(conversation.harness(), parts));
     }
     for response in responses.into_iter().map(Field::object) {
         let (id, tool) = (response.get("id").string(), response.get("name").string());

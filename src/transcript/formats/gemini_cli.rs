@@ -1,6 +1,7 @@
 //! Gemini CLI's sessions: a list of messages, or a journal in which a message is written again whenever it changes.
 
 use super::gemini;
+use crate::harness::{GEMINI_CLI, Harness};
 use crate::transcript::agents::{Agents, Reader};
 use crate::transcript::content::{self, time_of};
 use crate::transcript::conversation::{Conversation, LoggedResult, PartOf};
@@ -30,6 +31,10 @@ pub fn recognises(record: &Fields<'_>) -> bool {
 }
 
 impl Reader for GeminiCli {
+    fn harness(&self) -> &'static Harness {
+        &GEMINI_CLI
+    }
+
     /// A message still counts if it is later rewound or removed, because its calls did run.
     fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let (line, conversation) = (record.object(), &mut agents.main()?);

@@ -38,7 +38,7 @@ pub(super) fn recognises(format: LogFormat, record: &Fields<'_>) -> bool {
 pub(super) fn read(values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin) -> Result<()> {
     let reader: &mut dyn agents::Reader = match origin.format {
         LogFormat::Atif => &mut atif::Atif,
-        LogFormat::CodexRollout => &mut codex::Codex,
+        LogFormat::CodexRollout => &mut codex::Codex::default(),
         LogFormat::GeminiCli => &mut gemini_cli::GeminiCli::default(),
         LogFormat::ClaudeCode => &mut claude_code::ClaudeCode::default(),
         LogFormat::Gemini => &mut gemini::Gemini,

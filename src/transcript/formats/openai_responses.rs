@@ -1,17 +1,16 @@
 //! The items of OpenAI's Responses.
 
+use crate::harness::status_of_command;
 use crate::transcript::agents::{Agents, Reader};
 use crate::transcript::content::{self, Speaker, time_of};
 use crate::transcript::conversation::{Conversation, LoggedResult, PartOf};
 use crate::transcript::fault::{Fault, Result};
 use crate::transcript::field::{Field, Fields};
-use crate::{Format, Status, ToolResult};
+use crate::{Format, Status};
 
 /// The calls to tools that the API defines and the host runs. Calls that the provider runs are left out, because they
 /// never reach a host's guard.
 const BUILT_IN_CALLS: [&str; 4] = ["local_shell_call", "shell_call", "apply_patch_call", "computer_call"];
-/// How Codex states a command's exit status, in the lines before its output.
-const EXIT_PREFIXES: [&str; 2] = ["Exit code: ", "Process exited with code "];
 
 pub struct OpenAiResponses;
 
@@ -49,8 +48,7 @@ pub fn read_item(
             conversation.add_calls(vec![call], PartOf::LatestWithoutResults, time_ms)
         }
         kind if kind.ends_with("_call_output") => {
-            let (id, tool) = (item.get("call_id").string(), item.get("name").string());
-            conversation.add_result(LoggedResult { id, tool, result: result(item), time_ms });
+            conversation.add_result(result(item, time_ms));
             Ok(())
         }
         "compaction" | "compaction_summary" => conversation.add_message(Speaker::Summary),
@@ -61,19 +59,19 @@ pub fn read_item(
     }
 }
 
-fn result(item: &Fields<'_>) -> ToolResult {
-    let mut result = content::result(item.get("output"), item.word("status") == "failed");
-    if exit_code(&result.text()).is_some_and(|code| code != 0) {
-        result.status = Status::Error;
-    }
-    result
+/// The result in an item such as a `function_call_output`.
+pub fn result(item: &Fields<'_>, time_ms: Option<u64>) -> LoggedResult {
+    let (id, tool, output) = (item.get("call_id").string(), item.get("name").string(), item.get("output"));
+    let has_failed = item.word("status") == "failed" || item.word("type") == "shell_call_output" && all_failed(output);
+    LoggedResult { id, tool, result: content::result(output, has_failed), time_ms }
 }
 
-fn exit_code(output: &str) -> Option<i64> {
-    if output.starts_with(r#"{"output":"#) {
-        let output = Field::from(serde_json::from_str::<&serde_json::value::RawValue>(output).ok()?);
-        return output.object().object("metadata").get("exit_code").raw().parse().ok();
-    }
-    let mut header = output.lines().take(5).take_while(|&line| line != "Output:");
-    header.find_map(|line| EXIT_PREFIXES.iter().find_map(|prefix| line.strip_prefix(prefix)?.parse().ok()))
+/// Whether each of the commands of a `shell_call` failed or timed out.
+fn all_failed(outputs: Field<'_>) -> bool {
+    let has_failed = |output: Fields<'_>| {
+        let (outcome, printed) = (output.object("outcome"), [output.word("stdout"), output.word("stderr")].concat());
+        let failed_with = |code| status_of_command(code, &printed) != Status::Ok;
+        outcome.word("type") == "timeout" || outcome.get("exit_code").raw().parse().is_ok_and(failed_with)
+    };
+    outputs.is_filled_array() && outputs.items().into_iter().map(Field::object).all(has_failed)
 }
