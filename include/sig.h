@@ -129,6 +129,10 @@ typedef int32_t sig_effect;
 // One tool call from a model's response. It travels in arrays, and never changes.
 typedef struct sig_call {
     // The provider's id. It may be empty or repeated: position identifies a call.
+    //
+    // A few parsed calls have an envelope: what libsig must remember in order to answer them, such as a field to echo.
+    // It follows the id here, after the two bytes 0x00 and 0xFF. Keep all of it with the call, and use sig_call_id for
+    // the id alone.
     sig_str id;
     sig_str tool;
     // The argument text, as the model sent it.
@@ -139,6 +143,9 @@ typedef struct sig_call {
     // The provider sent it as a free-text ("custom") call, and wants a result of that kind.
     bool custom;
 } sig_call;
+
+// The provider's id, without any envelope. It lives as long as the call's `id`.
+sig_str sig_call_id(const sig_call *call);
 
 // ---- Results --------------------------------------------------------------------------------------------------------
 
@@ -369,6 +376,9 @@ typedef struct sig_declaration {
     size_t alias_count;
     // Optional: the microseconds that a call has, in place of its round's `timeout_us`.
     uint64_t timeout_us;
+    // Optional: more fields for its entry in a provider's tool list, as JSON with a key for each format that has any:
+    // {"anthropic": {"defer_loading": true}, "openai_responses": {"strict": true}}.
+    sig_str provider_fields;
 } sig_declaration;
 
 // A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -945,7 +955,7 @@ typedef int32_t sig_refusal;
 #define LIBSIG_REFUSAL_NONE 0
 // The view has no such tool. A hidden tool looks the same as a missing one.
 #define LIBSIG_REFUSAL_UNKNOWN_TOOL 1
-// The arguments are not JSON, are past a limit, or break the tool's schema.
+// The arguments were cut off, are not JSON, are past a limit, or break the tool's schema.
 #define LIBSIG_REFUSAL_INVALID_ARGUMENTS 2
 // The guard blocked the call or stopped the round.
 #define LIBSIG_REFUSAL_LOOP 3
@@ -973,6 +983,8 @@ typedef struct sig_planned_call {
     sig_str warning;
     // 1 while it waits for sig_round_decide, and else 0. `decision` is what happens if it is allowed.
     size_t held;
+    // What followed the id in its sig_call, or empty.
+    sig_str envelope;
 } sig_planned_call;
 
 // Calls that go to one handler together. Batches with the same `wave` may run at once.
@@ -1393,6 +1405,8 @@ typedef int32_t sig_format;
 #define LIBSIG_FORMAT_GEMINI 4
 // The Model Context Protocol, as a server speaks it. A client uses sig_mcp_tools and sig_mcp_parse_result.
 #define LIBSIG_FORMAT_MCP 5
+// Amazon Bedrock's Converse. Its list of tools is the value of "toolConfig.tools".
+#define LIBSIG_FORMAT_BEDROCK_CONVERSE 6
 
 // Overrides a provider's limits: 0 is the provider's own, and LIBSIG_OFF is none.
 typedef struct sig_render_options {
@@ -1400,6 +1414,16 @@ typedef struct sig_render_options {
     uint32_t max_tools;
     uint32_t max_name_length;
 } sig_render_options;
+
+// How results are rendered for a server that differs from its format's own provider.
+typedef struct sig_result_options {
+    size_t struct_size;
+    // Puts the notice inside the last result, between `<libsig_notice>` tags, for a server that refuses a user's
+    // message after a tool's. Anthropic's and Bedrock's formats always do.
+    bool notice_in_result;
+    // The most bytes of one image, before base64: 0 is the provider's own limit, and LIBSIG_OFF is none.
+    uint32_t max_image_bytes;
+} sig_result_options;
 
 // A tool that was left out of a rendered list, because the provider would have rejected the whole request.
 typedef struct sig_omitted {
@@ -1434,11 +1458,18 @@ sig_status sig_format_parse_calls(sig_format format,
 sig_status sig_list_calls(const sig_list *list, const sig_call **out, sig_error **error);
 
 // Renders the JSON array of messages or items to append after the model's own turn: one result for each call of a
-// finished round, and then the notice. For MCP it holds one tools/call result for each call.
+// finished round, and the notice. For MCP it holds one tools/call result for each call.
 sig_status sig_format_render_results(sig_format format,
                                      const sig_round *round,
                                      sig_text **out,
                                      sig_error **error);
+
+// Like sig_format_render_results, with options, which may be NULL.
+sig_status sig_format_render_results_with(sig_format format,
+                                          const sig_round *round,
+                                          const sig_result_options *options,
+                                          sig_text **out,
+                                          sig_error **error);
 
 // Like sig_format_render_results, for results that the host has stored, shortened or redacted. `calls` and `results`
 // each have `count` items, and `notice` may be empty.
@@ -1449,6 +1480,21 @@ sig_status sig_format_render_results_of(sig_format format,
                                         sig_str notice,
                                         sig_text **out,
                                         sig_error **error);
+
+// Like sig_format_render_results_of, with options, which may be NULL.
+sig_status sig_format_render_results_of_with(sig_format format,
+                                             const sig_call *calls,
+                                             const sig_result *results,
+                                             size_t count,
+                                             sig_str notice,
+                                             const sig_result_options *options,
+                                             sig_text **out,
+                                             sig_error **error);
+
+// The media type of a part that this format sends as it is: the JSON of one of the provider's own blocks, or of a list
+// of them. A block {"result_fields": {...}} sets those fields on the result itself. The string lives for ever, and is
+// empty for an unknown format.
+sig_str sig_format_block_media_type(sig_format format);
 
 // ---- MCP clients ----------------------------------------------------------------------------------------------------
 

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Envelope;
+
 /// What running a tool does to the world. It decides which calls may share a wave or a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +45,8 @@ pub struct Call<'a> {
     pub effect: Option<Effect>,
     /// The provider sent it as a free-text ("custom") call, and wants a result of that kind.
     pub custom: bool,
+    /// What else the provider sent with it, and its result needs.
+    pub envelope: Envelope,
 }
 
 impl<'a> Call<'a> {
@@ -73,6 +77,7 @@ impl<'a> Call<'a> {
             args: self.args.into_owned().into(),
             effect: self.effect,
             custom: self.custom,
+            envelope: self.envelope,
         }
     }
 }

@@ -29,6 +29,7 @@ mod call;
 #[doc(hidden)]
 pub mod command;
 mod context;
+mod envelope;
 mod error;
 mod ffi;
 mod glob;
@@ -56,10 +57,13 @@ pub mod transcript;
 
 pub use call::{Call, Effect};
 pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, Record, Tuning};
+pub use envelope::Envelope;
 pub use error::{Error, ErrorKind, Result};
 pub use guard::{Guard, GuardCall, GuardOptions, Rule, Ruling, Threshold, Thresholds, Verdict};
 pub use invocation::{Invocation, InvocationId};
-pub use provider::{Format, McpOptions, McpTools, Omitted, RenderOptions, RenderedTools, parse_mcp_result};
+pub use provider::{
+    Format, McpOptions, McpTools, Omitted, RenderOptions, RenderedTools, ResultOptions, parse_mcp_result,
+};
 pub use registry::{Access, Declaration, Entry, Filter, Mode, Registry, RegistryOptions, View};
 pub use result::{Completeness, Metadata, Part, Status, ToolResult};
 pub use round::{

@@ -16,7 +16,7 @@ pub const MAX_CHILD_DEPTH: usize = 32;
 pub const MAX_NAME_BYTES: usize = 1024;
 /// Bytes of a tool's description, and of its schema.
 pub const MAX_DECLARATION_BYTES: usize = MIB;
-/// Bytes of a model's response, and of an MCP message.
+/// Bytes of a model's response, of an MCP message, and of a tool's provider fields.
 pub const MAX_MESSAGE_BYTES: usize = 64 * MIB;
 /// Subschemas in a schema that arguments are validated against.
 pub const MAX_SUBSCHEMAS: usize = 10_000;

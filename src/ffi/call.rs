@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 
 use super::base::sig_str;
+use super::boundary::getter;
 use super::convert::{Flag, array};
-use crate::{Call, Effect, Result};
+use crate::{Call, Effect, Envelope, Result};
+
+/// What stands between an id and its envelope. No UTF-8 holds it, so no id that a model made does.
+const ENVELOPE_MARK: &[u8] = b"\0\xff";
 
 /// What running a tool does to the world. It decides which calls may share a wave or a result.
 #[repr(transparent)]
@@ -34,6 +38,10 @@ enumeration!(sig_effect <=> Effect {
 #[derive(Clone, Copy)]
 pub struct sig_call {
     /// The provider's id. It may be empty or repeated: position identifies a call.
+    ///
+    /// A few parsed calls have an envelope: what libsig must remember in order to answer them, such as a field to echo.
+    /// It follows the id here, after the two bytes 0x00 and 0xFF. Keep all of it with the call, and use sig_call_id for
+    /// the id alone.
     pub id: sig_str,
     pub tool: sig_str,
     /// The argument text, as the model sent it.
@@ -45,10 +53,34 @@ pub struct sig_call {
     pub custom: Flag,
 }
 
+/// The provider's id, without any envelope. It lives as long as the call's `id`.
+#[unsafe(no_mangle)]
+pub extern "C" fn sig_call_id(call: Option<&sig_call>) -> sig_str {
+    getter(call, |call| sig_str::of(split_id(call.id.bytes("id").unwrap_or_default()).0))
+}
+
+/// The `id` of a call in C.
+pub(super) fn id_with_envelope(call: &Call<'_>) -> Vec<u8> {
+    match call.envelope.as_str() {
+        "" => call.id.as_bytes().to_vec(),
+        envelope => [call.id.as_bytes(), ENVELOPE_MARK, envelope.as_bytes()].concat(),
+    }
+}
+
+/// Bytes that are no envelope stay in the id, since a round answers a call whatever its id is.
+fn split_id(bytes: &[u8]) -> (&[u8], Envelope) {
+    let split = |at: usize| {
+        let envelope = str::from_utf8(bytes[at..].strip_prefix(ENVELOPE_MARK)?).ok()?.parse().ok()?;
+        Some((&bytes[..at], envelope))
+    };
+    memchr::memrchr(ENVELOPE_MARK[0], bytes).and_then(split).unwrap_or((bytes, Envelope::default()))
+}
+
 impl sig_call {
-    pub(super) fn of(call: &Call<'_>) -> Self {
+    /// `id` is from [`id_with_envelope`].
+    pub(super) fn of(call: &Call<'_>, id: &[u8]) -> Self {
         Self {
-            id: sig_str::of(&*call.id),
+            id: sig_str::of(id),
             tool: sig_str::of(&*call.tool),
             args: sig_str::of(&call.args),
             effect: call.effect.unwrap_or_default().into(),
@@ -65,12 +97,14 @@ impl sig_call {
 
     /// The call, whatever bytes the model put in its id and name: a round must answer it.
     pub(super) fn lenient(&self) -> Result<Call<'_>> {
+        let (id, envelope) = split_id(self.id.bytes("id")?);
         Ok(Call {
-            id: String::from_utf8_lossy(self.id.bytes("id")?),
+            id: String::from_utf8_lossy(id),
             tool: String::from_utf8_lossy(self.tool.bytes("tool")?),
             args: Cow::Borrowed(self.args.bytes("args")?),
             effect: self.has_effect.presence_of(self.effect).map(TryInto::try_into).transpose()?,
             custom: self.custom.get(),
+            envelope,
         })
     }
 }

@@ -28,7 +28,7 @@ pub struct sig_refusal(pub i32);
 pub const LIBSIG_REFUSAL_NONE: sig_refusal = sig_refusal(0);
 /// The view has no such tool. A hidden tool looks the same as a missing one.
 pub const LIBSIG_REFUSAL_UNKNOWN_TOOL: sig_refusal = sig_refusal(1);
-/// The arguments are not JSON, are past a limit, or break the tool's schema.
+/// The arguments were cut off, are not JSON, are past a limit, or break the tool's schema.
 pub const LIBSIG_REFUSAL_INVALID_ARGUMENTS: sig_refusal = sig_refusal(2);
 /// The guard blocked the call or stopped the round.
 pub const LIBSIG_REFUSAL_LOOP: sig_refusal = sig_refusal(3);
@@ -66,6 +66,8 @@ pub struct sig_planned_call {
     /// 1 while it waits for sig_round_decide, and else 0. `decision` is what happens if it is allowed.
     // A bool here would leave padding at the end of the struct, where a later field could not be detected.
     pub held: usize,
+    /// What followed the id in its sig_call, or empty.
+    pub envelope: sig_str,
 }
 
 /// Calls that go to one handler together. Batches with the same `wave` may run at once.
@@ -100,6 +102,7 @@ impl sig_planned_call {
             refusal: LIBSIG_REFUSAL_NONE,
             custom: call.custom.into(),
             held: call.held.into(),
+            envelope: sig_str::of(call.envelope.as_str()),
             message: sig_str::default(),
             warning: sig_str::of_optional(call.warning.as_ref()),
             ..Self::sized()

@@ -11,7 +11,7 @@ use super::base::sig_str;
 use super::call::sig_effect;
 use super::convert::{Flag, Growable, first_or_null, optional_time, strings};
 use super::invocation::sig_invocation;
-use crate::limits::{MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
+use crate::limits::{MAX_DECLARATION_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES};
 use crate::registry::Handler;
 use crate::round::runner;
 use crate::time::micros;
@@ -58,6 +58,9 @@ pub struct sig_declaration {
     pub alias_count: usize,
     /// Optional: the microseconds that a call has, in place of its round's `timeout_us`.
     pub timeout_us: u64,
+    /// Optional: more fields for its entry in a provider's tool list, as JSON with a key for each format that has any:
+    /// {"anthropic": {"defer_loading": true}, "openai_responses": {"strict": true}}.
+    pub provider_fields: sig_str,
 }
 
 /// A started call, and the sink for its result. It belongs to the library, and is valid on any thread until the
@@ -179,6 +182,7 @@ impl sig_declaration {
             aliases: first_or_null(aliases),
             alias_count: aliases.len(),
             timeout_us: declaration.timeout.map_or(0, micros),
+            provider_fields: sig_str::of(&declaration.provider_fields),
             ..Self::sized()
         }
     }
@@ -187,14 +191,14 @@ impl sig_declaration {
     /// It came from C, in this call.
     pub(super) unsafe fn to_rust(self) -> Result<Declaration> {
         let name = self.name.within(MAX_NAME_BYTES, "bytes of name")?.text("name")?;
-        let field = |text: sig_str, field: &str| {
-            let copy = text.within(MAX_DECLARATION_BYTES, &format!("bytes of {field}")).and_then(|it| it.string(field));
+        let field = |text: sig_str, field: &str, limit: usize| {
+            let copy = text.within(limit, &format!("bytes of {field}")).and_then(|it| it.string(field));
             copy.map_err(|error| error.about(&format!("tool {name:?}")))
         };
         Ok(Declaration {
             name: name.to_owned(),
-            description: field(self.description, "description")?,
-            schema: field(self.schema, "schema")?,
+            description: field(self.description, "description", MAX_DECLARATION_BYTES)?,
+            schema: field(self.schema, "schema", MAX_DECLARATION_BYTES)?,
             effect: self.effect.try_into()?,
             idempotent: self.idempotent.get(),
             access: self.access.try_into()?,
@@ -206,6 +210,7 @@ impl sig_declaration {
             // SAFETY: as above.
             aliases: unsafe { strings(self.aliases, self.alias_count, "aliases") }?,
             timeout: optional_time(self.timeout_us, "timeout_us")?,
+            provider_fields: field(self.provider_fields, "provider_fields", MAX_MESSAGE_BYTES)?,
         })
     }
 }

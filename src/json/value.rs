@@ -87,10 +87,15 @@ impl<'a> Json<'a> {
 }
 
 /// The members of an object. One that is `null` counts as absent, because SDKs dump every field that they know.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Object<'a>(Vec<(Json<'a>, Json<'a>)>);
 
 impl<'a> Object<'a> {
+    /// `None` unless `text` is one valid JSON object.
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+
     /// The last member with this name, which must not hold a backslash.
     pub(crate) fn get(&self, name: &str) -> Option<Json<'a>> {
         // An escape makes a key longer than its text, so only a longer key may need decoding.

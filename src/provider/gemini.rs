@@ -1,12 +1,15 @@
 //! Gemini's `generateContent`.
 
+use std::borrow::Cow;
+
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Content, Media, OutgoingResults, PDF};
-use super::tools::Rules;
+use super::content::{Content, PDF, Piece};
+use super::results::Room;
+use super::tools::{Admitted, Rules};
 use super::write::{Value, filled, object};
+use crate::Call;
 use crate::json::{Json, Object};
-use crate::{Call, Declaration, ToolResult};
 
 const MEDIA_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/webp", PDF];
 
@@ -33,16 +36,18 @@ impl Wire for Gemini {
         Rules { max_tools: 512, max_name_length: 128, name_punctuation: "_-.:", ..Rules::PORTABLE }
     }
 
-    fn tool<'a>(&self, tool: &'a Declaration, schema: Value<'a>) -> Value<'a> {
-        object! { "name": &*tool.name, "description": filled(&tool.description), "parametersJsonSchema": schema }
+    fn tool<'a>(&self, Admitted { name, declaration, schema, fields }: Admitted<'a>) -> Value<'a> {
+        let description = filled(&declaration.description);
+        object! { "name": name, "description": description, "parametersJsonSchema": schema }.with(&fields)
     }
 
     fn tool_list<'a>(&self, tools: Vec<Value<'a>>) -> Value<'a> {
         Value::Array(if tools.is_empty() { tools } else { vec![object! { "functionDeclarations": tools }] })
     }
 
-    fn claims(&self, object: &Object<'_>) -> bool {
-        object.has("candidates") || object.has("parts") || function_call(object).is_some()
+    fn mark(&self, object: &Object<'_>) -> Option<&'static str> {
+        let holder = ["candidates", "parts"].into_iter().find(|key| object.has(key));
+        holder.or(function_call(object).map(|_| "functionCall"))
     }
 
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a> {
@@ -69,13 +74,43 @@ impl Wire for Gemini {
         }
     }
 
-    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
+    fn blocks_have_types(&self) -> bool {
+        false
+    }
+
+    fn room(&self, _: &Call<'_>, _: &Content<'_>) -> Room {
+        Room::with_media(|media| media.is_one_of(&MEDIA_TYPES))
+    }
+
+    fn result<'a>(&self, call: &'a Call<'_>, content: Content<'a>) -> Value<'a> {
+        let response = object! {}.and(if content.is_error { "error" } else { "output" }, content.text().into());
+        let parts: Vec<_> = content.pieces.into_iter().filter_map(part).collect();
+        object! {
+            "id": filled(&call.id),
+            "name": &*call.tool,
+            "response": response,
+            "parts": (!parts.is_empty()).then_some(parts),
+        }
+    }
+
+    fn messages<'a>(&self, results: Vec<Value<'a>>, afterwards: Vec<Cow<'a, str>>) -> Vec<Value<'a>> {
         // The turn that answers calls holds one part for each and no other, so the notice is a turn of its own.
-        let responses: Vec<_> = outgoing.pairs().map(|(call, result)| function_response(call, result)).collect();
-        let notice = outgoing.notice.map(|notice| object! { "text": notice }).into_iter().collect();
-        let turns = [responses, notice].into_iter().filter(|parts| !parts.is_empty());
+        let responses: Vec<_> = results.into_iter().map(|result| object! { "functionResponse": result }).collect();
+        let texts = afterwards.into_iter().map(|text| object! { "text": text }).collect();
+        let turns = [responses, texts].into_iter().filter(|parts| !parts.is_empty());
         turns.map(|parts| object! { "role": "user", "parts": parts }).collect()
     }
+}
+
+/// The name of another of Gemini's APIs, if `object` is one of its messages. Their calls must not pass for none.
+pub(super) fn other_api(object: &Object<'_>) -> Option<&'static str> {
+    let has_calls = |holder: &Object<'_>| holder.either("functionCalls", "function_calls").is_some();
+    let is_live = has_calls(object)
+        || object.either("toolCall", "tool_call").and_then(Json::object).is_some_and(|call| has_calls(&call))
+        || object.either("serverContent", "server_content").is_some()
+        || object.either("toolCallCancellation", "tool_call_cancellation").is_some();
+    let is_interaction = object.has("status") && (object.has("steps") || object.has("outputs")) && !object.has("type");
+    is_live.then_some("Gemini Live").or(is_interaction.then_some("Gemini Interactions"))
 }
 
 /// The call in a part. An OpenAI message may have a `function_call` too, but also a role.
@@ -83,18 +118,13 @@ fn function_call<'a>(object: &Object<'a>) -> Option<Json<'a>> {
     object.either("functionCall", "function_call").filter(|_| !object.has("role"))
 }
 
-fn function_response<'a>(call: &'a Call<'a>, result: &'a ToolResult) -> Value<'a> {
-    let content = Content::new(result, |media| media.is_one_of(&MEDIA_TYPES));
-    let inline = |media: &Media<'_>| {
-        object! { "inlineData": object! { "mimeType": media.media_type.clone(), "data": media.base64() } }
-    };
-    let parts: Vec<_> = content.media().map(inline).collect();
-    let key = if content.is_error { "error" } else { "output" };
-    let response = object! {
-        "id": filled(&call.id),
-        "name": &*call.tool,
-        "response": Value::Object(vec![(key, content.text().into())]),
-        "parts": (!parts.is_empty()).then_some(parts),
-    };
-    object! { "functionResponse": response }
+/// What goes beside a response's text.
+fn part(piece: Piece<'_>) -> Option<Value<'_>> {
+    match piece {
+        Piece::Text(_) => None,
+        Piece::Media(media) => {
+            Some(object! { "inlineData": object! { "mimeType": media.media_type.clone(), "data": media.base64() } })
+        }
+        Piece::Block(block) => Some(block.into()),
+    }
 }

@@ -1,12 +1,15 @@
 //! The Model Context Protocol, as a server speaks it.
 
+use std::borrow::Cow;
+
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Content, OutgoingResults, Piece};
-use super::tools::Rules;
+use super::content::{Content, Piece};
+use super::results::{NoticePlace, ResultRules, Room};
+use super::tools::{Admitted, Rules};
 use super::write::{Value, filled, object};
 use crate::json::Object;
-use crate::{Declaration, Effect};
+use crate::{Call, Effect};
 
 pub(super) struct Mcp;
 
@@ -15,19 +18,20 @@ impl Wire for Mcp {
         Rules { max_name_length: 128, name_punctuation: "_-.", name_starts_as_word: false, ..Rules::PORTABLE }
     }
 
-    fn tool<'a>(&self, tool: &'a Declaration, schema: Value<'a>) -> Value<'a> {
-        let is_declared = tool.effect != Effect::Unknown;
-        let annotations = object! {
-            "readOnlyHint": is_declared.then_some(tool.effect.only_looks()),
-            "idempotentHint": tool.idempotent.then_some(true),
-            "openWorldHint": matches!(tool.effect, Effect::Write | Effect::External).then_some(tool.effect == Effect::External),
-        };
-        object! {
-            "name": &*tool.name,
-            "description": filled(&tool.description),
-            "inputSchema": schema,
-            "annotations": (is_declared || tool.idempotent).then_some(annotations),
+    fn tool<'a>(&self, Admitted { name, declaration, schema, fields }: Admitted<'a>) -> Value<'a> {
+        let effect = declaration.effect;
+        let hints = [
+            ("readOnlyHint", (effect != Effect::Unknown).then_some(effect.only_looks())),
+            ("idempotentHint", declaration.idempotent.then_some(true)),
+            ("openWorldHint", matches!(effect, Effect::Write | Effect::External).then_some(effect == Effect::External)),
+        ];
+        // The declaration's own hints come last, since the host may have corrected a server's.
+        let mut annotations = object! {}.with(&fields.object("annotations").unwrap_or_default());
+        for (key, hint) in hints.into_iter().filter(|(_, hint)| hint.is_some()) {
+            annotations = annotations.and(key, hint.into());
         }
+        let tool = object! { "name": name, "description": filled(&declaration.description), "inputSchema": schema };
+        tool.with(&fields).and("annotations", (!annotations.is_empty()).then_some(annotations).into())
     }
 
     fn tool_list<'a>(&self, tools: Vec<Value<'a>>) -> Value<'a> {
@@ -35,8 +39,8 @@ impl Wire for Mcp {
         object! { "resultType": "complete", "tools": tools, "ttlMs": Value::Raw("0".into()), "cacheScope": "private" }
     }
 
-    fn claims(&self, object: &Object<'_>) -> bool {
-        object.has("jsonrpc") || object.has("method")
+    fn mark(&self, object: &Object<'_>) -> Option<&'static str> {
+        ["jsonrpc", "method"].into_iter().find(|key| object.has(key))
     }
 
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a> {
@@ -53,23 +57,29 @@ impl Wire for Mcp {
         }
     }
 
-    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
-        let mut contents: Vec<_> = outgoing.results.iter().map(|result| Content::new(result, |_| true)).collect();
-        // A server can speak to the model only through a result, so the notice is the last one's last block.
-        if let Some((last, notice)) = contents.last_mut().zip(outgoing.notice) {
-            last.pieces.push(Piece::Text(notice.into()));
-        }
-        let result = |Content { is_error, pieces }| {
-            let blocks: Vec<_> = pieces.into_iter().enumerate().map(block).collect();
-            object! { "resultType": "complete", "content": blocks, "isError": is_error }
-        };
-        contents.into_iter().map(result).collect()
+    /// A server can speak to the model only through a result.
+    fn result_rules(&self) -> ResultRules {
+        ResultRules { notice: NoticePlace::OwnBlock, ..ResultRules::USUAL }
+    }
+
+    fn room(&self, _: &Call<'_>, _: &Content<'_>) -> Room {
+        Room::with_media(|_| true)
+    }
+
+    fn result<'a>(&self, _: &'a Call<'_>, content: Content<'a>) -> Value<'a> {
+        let blocks: Vec<_> = content.pieces.into_iter().enumerate().map(block).collect();
+        object! { "resultType": "complete", "content": blocks, "isError": content.is_error }
+    }
+
+    fn messages<'a>(&self, results: Vec<Value<'a>>, _: Vec<Cow<'a, str>>) -> Vec<Value<'a>> {
+        results
     }
 }
 
 fn block((index, piece): (usize, Piece<'_>)) -> Value<'_> {
     let media = match piece {
         Piece::Text(text) => return object! { "type": "text", "text": text },
+        Piece::Block(block) => return block.into(),
         Piece::Media(media) => media,
     };
     let data = media.base64();

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
+use super::mcp_structured::unsaid;
 use super::read::{parse_message, reported_error, wrong_shape};
 use crate::json::{Json, Object, clip};
 use crate::{Part, Result, Status, ToolResult};
@@ -13,7 +14,7 @@ const JSON: &str = "application/json";
 /// Reads a `tools/call` result, or the JSON-RPC response that holds one.
 ///
 /// Each block becomes a part: text, decoded media, or its own JSON if it is a link or of an unknown kind.
-/// `structuredContent` is the last part, unless a text repeats it.
+/// `structuredContent` is the last part, less what the blocks repeat.
 ///
 /// Fails with `InvalidJson`, with `Limit`, or with `Format` for a JSON-RPC error, a result that asks for more input,
 /// or JSON of another shape.
@@ -30,23 +31,10 @@ fn parse(json: &[u8]) -> Result<ToolResult> {
     let blocks = result.get("content").map_or(structured.map(|_| Vec::new()), Json::array);
     let blocks = blocks.ok_or_else(|| wrong_shape(EXPECTED, &json.describe()))?;
 
-    let mut parts: Vec<_> = blocks.into_iter().map(part).collect();
-    let unsaid = structured.filter(|&value| !is_repeated(value, &parts));
-    parts.extend(unsaid.map(|value| Part::new(value.compact(), JSON)));
+    let mut parts: Vec<_> = blocks.iter().copied().map(part).collect();
+    parts.extend(structured.and_then(|value| unsaid(value, &blocks, &parts)).map(|rest| Part::new(rest, JSON)));
     let is_error = result.either("isError", "is_error").and_then(Json::flag) == Some(true);
     Ok(ToolResult { status: if is_error { Status::Error } else { Status::Ok }, parts, ..ToolResult::default() })
-}
-
-/// The protocol asks a server to repeat structured content as text, but many send only a summary.
-fn is_repeated(structured: Json<'_>, parts: &[Part]) -> bool {
-    // The Python SDK wraps what is not an object, and its text is the bare value.
-    let wrapper = structured.object().filter(|object| object.keys().eq(["result"]));
-    let value = wrapper.and_then(|wrapper| wrapper.get("result")).unwrap_or(structured);
-    let said = value.text();
-    let Ok(canonical) = crate::canonical(said.as_bytes()) else {
-        return parts.iter().any(|part| *part.data == *said.as_bytes());
-    };
-    parts.iter().any(|part| part.is_text() && crate::canonical(&part.data).is_ok_and(|text| text == canonical))
 }
 
 /// The result in a JSON-RPC response, or `json` itself if it is none.

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::mcp_fields::provider_fields;
 use super::read::wrong_shape;
 use super::tools::Rules;
 use crate::json::{Json, Object, clip};
@@ -115,6 +116,7 @@ impl McpTools {
             idempotent: hint("idempotentHint", "idempotent_hint") == Some(true),
             access: access.unwrap_or(if effect == Effect::Read { Access::Read } else { Access::Write }),
             aliases: aliases.collect(),
+            provider_fields: provider_fields(tool, *trust_annotations),
             ..Declaration::new(declared, tool.text("description"), schema)
         }
     }

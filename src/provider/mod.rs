@@ -1,29 +1,39 @@
 //! The wire formats of model providers and of MCP: tool lists out, calls in, results out.
 
 mod anthropic;
+mod bedrock_converse;
 mod calls;
 mod content;
 mod gemini;
 mod mcp;
+mod mcp_fields;
 mod mcp_result;
+mod mcp_structured;
 mod mcp_tools;
+mod openai_built_in;
 mod openai_chat;
 mod openai_responses;
 mod read;
+mod results;
+mod tool_list;
 mod tools;
 mod write;
 
+use std::borrow::Cow;
 use std::fmt;
 
 pub use mcp_result::parse_mcp_result;
 pub use mcp_tools::{McpOptions, McpTools};
+pub use results::ResultOptions;
 pub use tools::{Omitted, RenderOptions, RenderedTools};
 
 use crate::json::Object;
-use crate::{Call, Declaration, Error, Outcome, PlannedCall, Result, ToolResult, View};
+use crate::registry::FORMAT_NAMES;
+use crate::{Call, Error, Outcome, Part, PlannedCall, Result, ToolResult, View};
 use calls::Shape;
-use content::OutgoingResults;
-use tools::Rules;
+use content::Content;
+use results::{ResultRules, Room};
+use tools::{Admitted, Rules};
 use write::Value;
 
 /// The JSON in which a provider's API speaks of tools.
@@ -56,10 +66,13 @@ pub enum Format {
     Gemini,
     /// The Model Context Protocol, as a server speaks it. A client uses [`McpTools`] and [`parse_mcp_result`].
     Mcp,
+    /// Amazon Bedrock's Converse. Its list of tools is the value of `toolConfig.tools`.
+    BedrockConverse,
 }
 
 impl Format {
-    const ALL: [Self; 5] = [Self::OpenAiChat, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::Mcp];
+    const ALL: [Self; FORMAT_NAMES.len()] =
+        [Self::OpenAiChat, Self::OpenAiResponses, Self::Anthropic, Self::Gemini, Self::Mcp, Self::BedrockConverse];
 
     /// Renders a view's tools, sorted by name. The same tools always give the same bytes.
     ///
@@ -71,7 +84,8 @@ impl Format {
     /// Reads the calls of one model response, with their argument text untouched.
     ///
     /// `json` is a whole response, one message, its list of blocks, items or parts, or one of those. For MCP it is a
-    /// `tools/call` request or its params. A malformed call is returned too, so that the round answers it.
+    /// `tools/call` request or its params. A call that is malformed or was cut off is returned too, so that the round
+    /// answers it. A tool in a namespace or toolset is named `namespace.name`.
     ///
     /// Fails with `InvalidJson`, with `Limit`, or with `Format` for an API error, a piece of a stream, or JSON of
     /// another provider or shape.
@@ -80,24 +94,66 @@ impl Format {
     }
 
     /// Renders the JSON array of messages or items to append after the model's own turn: one result for each call, and
-    /// then the notice. For MCP it holds one `tools/call` result for each call.
+    /// the notice. For MCP it holds one `tools/call` result for each call.
     pub fn render_results(self, outcome: &Outcome) -> String {
+        self.render_results_with(outcome, &ResultOptions::default())
+    }
+
+    /// Like [`render_results`](Self::render_results), with options.
+    pub fn render_results_with(self, outcome: &Outcome, options: &ResultOptions) -> String {
         let calls: Vec<_> = outcome.calls().iter().map(as_sent).collect();
-        self.render(OutgoingResults { calls: &calls, results: outcome.results(), notice: outcome.notice() })
+        results::render(self, &calls, outcome.results(), outcome.notice(), options)
     }
 
     /// Like [`render_results`](Self::render_results), for results that the host has stored, shortened or redacted.
     ///
     /// Fails with `InvalidArgument` unless there is one result for each call.
     pub fn render_results_of(self, calls: &[Call<'_>], results: &[ToolResult], notice: Option<&str>) -> Result<String> {
+        self.render_results_of_with(calls, results, notice, &ResultOptions::default())
+    }
+
+    /// Like [`render_results_of`](Self::render_results_of), with options.
+    pub fn render_results_of_with(
+        self,
+        calls: &[Call<'_>],
+        results: &[ToolResult],
+        notice: Option<&str>,
+        options: &ResultOptions,
+    ) -> Result<String> {
         if calls.len() != results.len() {
             return Err(Error::invalid(format!("there are {} results for {} calls", results.len(), calls.len())));
         }
-        Ok(self.render(OutgoingResults { calls, results, notice: notice.filter(|notice| !notice.is_empty()) }))
+        Ok(results::render(self, calls, results, notice.filter(|notice| !notice.is_empty()), options))
     }
 
-    fn render(self, outgoing: OutgoingResults<'_>) -> String {
-        Value::Array(self.wire().results(outgoing)).into_json()
+    /// A part that this format sends as it is: the JSON of one of the provider's own blocks, or of a list of them.
+    ///
+    /// A block `{"result_fields": {…}}` is no content, and sets those fields on the result itself. A part for another
+    /// format, or one that is not such JSON, is named in text like other media that cannot be shown.
+    ///
+    /// ```
+    /// let found = sig::Format::Anthropic.block(r#"{"type":"tool_reference","tool_name":"weather"}"#);
+    /// let result = sig::ToolResult::default().with_part(found);
+    /// ```
+    pub fn block(self, json: impl AsRef<[u8]>) -> Part {
+        Part::new(json, self.block_media_type())
+    }
+
+    /// None of these ends in `+json`, because cutting a result or editing its text must leave a block whole.
+    pub(crate) fn block_media_type(self) -> &'static str {
+        match self {
+            Self::OpenAiChat => "application/vnd.libsig.openai-chat",
+            Self::OpenAiResponses => "application/vnd.libsig.openai-responses",
+            Self::Anthropic => "application/vnd.libsig.anthropic",
+            Self::Gemini => "application/vnd.libsig.gemini",
+            Self::Mcp => "application/vnd.libsig.mcp",
+            Self::BedrockConverse => "application/vnd.libsig.bedrock-converse",
+        }
+    }
+
+    /// Its key in a declaration's `provider_fields`.
+    fn name(self) -> &'static str {
+        FORMAT_NAMES[self as usize]
     }
 
     fn wire(self) -> &'static dyn Wire {
@@ -107,12 +163,14 @@ impl Format {
             Self::Anthropic => &anthropic::Anthropic,
             Self::Gemini => &gemini::Gemini,
             Self::Mcp => &mcp::Mcp,
+            Self::BedrockConverse => &bedrock_converse::BedrockConverse,
         }
     }
 }
 
 fn as_sent(call: &PlannedCall) -> Call<'_> {
-    Call { id: call.id.as_str().into(), custom: call.custom, ..Call::new(&call.invocation.tool, &call.invocation.args) }
+    let made = Call::new(&call.invocation.tool, &call.invocation.args).with_id(&call.id);
+    Call { custom: call.custom, envelope: call.envelope.clone(), ..made }
 }
 
 impl fmt::Display for Format {
@@ -123,6 +181,7 @@ impl fmt::Display for Format {
             Self::Anthropic => "Anthropic",
             Self::Gemini => "Gemini",
             Self::Mcp => "MCP",
+            Self::BedrockConverse => "Bedrock Converse",
         })
     }
 }
@@ -132,20 +191,41 @@ trait Wire {
     /// Which tools the provider takes.
     fn rules(&self) -> Rules;
 
-    /// One tool that has passed the rules.
-    fn tool<'a>(&self, tool: &'a Declaration, schema: Value<'a>) -> Value<'a>;
+    /// One tool's entry in the list.
+    fn tool<'a>(&self, tool: Admitted<'a>) -> Value<'a>;
 
     /// The list of all tools.
     fn tool_list<'a>(&self, tools: Vec<Value<'a>>) -> Value<'a> {
         Value::Array(tools)
     }
 
-    /// Whether `object` bears a mark that no other format has.
-    fn claims(&self, object: &Object<'_>) -> bool;
+    /// A key or `type` in `object` that no other format has.
+    fn mark(&self, object: &Object<'_>) -> Option<&'static str>;
 
     /// What `object` is in this format.
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a>;
 
-    /// The messages that answer a round.
-    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>>;
+    /// Whether every block says its kind in a `type`, so that an object without one is no block.
+    fn blocks_have_types(&self) -> bool {
+        true
+    }
+
+    /// Whether `object` says that the response stopped while the model was still writing.
+    fn ended_early(&self, _object: &Object<'_>) -> bool {
+        false
+    }
+
+    /// What the provider asks of a round's results together.
+    fn result_rules(&self) -> ResultRules {
+        ResultRules::USUAL
+    }
+
+    /// What the result of `call` can hold of `content`.
+    fn room(&self, call: &Call<'_>, content: &Content<'_>) -> Room;
+
+    /// One result, whose content fits its room.
+    fn result<'a>(&self, call: &'a Call<'_>, content: Content<'a>) -> Value<'a>;
+
+    /// The messages that answer a round: its results, and the texts that go after them.
+    fn messages<'a>(&self, results: Vec<Value<'a>>, afterwards: Vec<Cow<'a, str>>) -> Vec<Value<'a>>;
 }

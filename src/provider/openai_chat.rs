@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use super::Wire;
 use super::calls::{Shape, call};
-use super::content::{Content, OutgoingResults};
-use super::tools::Rules;
+use super::content::{Content, Piece};
+use super::results::Room;
+use super::tools::{Admitted, Rules};
 use super::write::{Value, filled, object};
+use crate::Call;
 use crate::json::{Json, Object};
-use crate::{Call, Declaration};
 
 /// What both of OpenAI's APIs ask of tools.
 pub(super) const RULES: Rules = Rules {
@@ -26,18 +27,19 @@ impl Wire for OpenAiChat {
         Rules { max_tools: 128, ..RULES }
     }
 
-    fn tool<'a>(&self, tool: &'a Declaration, schema: Value<'a>) -> Value<'a> {
-        let body = object! { "name": &*tool.name, "description": filled(&tool.description), "parameters": schema };
-        if tool.freeform {
+    fn tool<'a>(&self, Admitted { name, declaration, schema, fields }: Admitted<'a>) -> Value<'a> {
+        let description = filled(&declaration.description);
+        let body = object! { "name": name, "description": description, "parameters": schema }.with(&fields);
+        if declaration.freeform {
             object! { "type": "custom", "custom": body }
         } else {
             object! { "type": "function", "function": body }
         }
     }
 
-    fn claims(&self, object: &Object<'_>) -> bool {
-        ["choices", "tool_calls", "function", "custom"].iter().any(|key| object.has(key))
-            || object.has("role") && object.has("function_call")
+    fn mark(&self, object: &Object<'_>) -> Option<&'static str> {
+        let deprecated = (object.has("role") && object.has("function_call")).then_some("function_call");
+        ["choices", "tool_calls", "function", "custom"].into_iter().find(|key| object.has(key)).or(deprecated)
     }
 
     fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a> {
@@ -64,12 +66,26 @@ impl Wire for OpenAiChat {
         }
     }
 
-    fn results<'a>(&self, outgoing: OutgoingResults<'a>) -> Vec<Value<'a>> {
-        let results = outgoing.pairs().map(|(call, result)| {
-            let text = Content::new(result, |_| false).with_error_in_words().text();
-            object! { "role": "tool", "tool_call_id": &*call.id, "content": text }
+    fn ended_early(&self, object: &Object<'_>) -> bool {
+        // The last two are Mistral's.
+        matches!(&*object.text("finish_reason"), "length" | "content_filter" | "model_length" | "error")
+    }
+
+    fn room(&self, _: &Call<'_>, _: &Content<'_>) -> Room {
+        Room::with_media(|_| false)
+    }
+
+    fn result<'a>(&self, call: &'a Call<'_>, content: Content<'a>) -> Value<'a> {
+        let content = content.with_error_in_words().into_string_or_blocks(|piece| match piece {
+            Piece::Text(text) => object! { "type": "text", "text": text },
+            Piece::Block(block) => block.into(),
+            Piece::Media(_) => unreachable!("a result has no room for media"),
         });
-        results.chain(notice(outgoing)).collect()
+        object! { "role": "tool", "tool_call_id": &*call.id, "content": content }
+    }
+
+    fn messages<'a>(&self, results: Vec<Value<'a>>, afterwards: Vec<Cow<'a, str>>) -> Vec<Value<'a>> {
+        results.into_iter().chain(afterwards.into_iter().map(user_message)).collect()
     }
 }
 
@@ -79,8 +95,8 @@ pub(super) fn content_blocks<'a>(message: &Object<'a>) -> Shape<'a> {
 }
 
 /// The notice quotes the model and its tools, so it does not get the authority of a developer message.
-pub(super) fn notice(outgoing: OutgoingResults<'_>) -> Option<Value<'_>> {
-    outgoing.notice.map(|notice| object! { "role": "user", "content": notice })
+pub(super) fn user_message(text: Cow<'_, str>) -> Value<'_> {
+    object! { "role": "user", "content": text }
 }
 
 /// The argument text of a function call. Some servers send the object itself in place of a string.

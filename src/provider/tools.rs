@@ -2,8 +2,9 @@
 
 use super::Format;
 use super::read::parse_message;
+use super::tool_list::ToolList;
 use super::write::Value;
-use crate::json::{Object, clip};
+use crate::json::{Json, Object, clip};
 use crate::{Declaration, View};
 
 const ANY_OBJECT: &str = r#"{"type":"object","properties":{}}"#;
@@ -59,6 +60,19 @@ pub(super) struct Rules {
     pub(super) needs_contents: bool,
     /// The names of the root's `properties` must be short and plain.
     pub(super) plain_properties: bool,
+    /// It defines tools that the host runs, and knows each by a `type`.
+    pub(super) has_own_tools: bool,
+    pub(super) has_namespaces: bool,
+}
+
+/// A tool that has passed the rules.
+pub(super) struct Admitted<'a> {
+    /// Without its namespace.
+    pub(super) name: &'a str,
+    pub(super) declaration: &'a Declaration,
+    pub(super) schema: Value<'a>,
+    /// What the declaration has for this format.
+    pub(super) fields: Object<'a>,
 }
 
 impl Rules {
@@ -72,6 +86,8 @@ impl Rules {
         refused_at_root: &[],
         needs_contents: false,
         plain_properties: false,
+        has_own_tools: false,
+        has_namespaces: false,
     };
 
     pub(super) fn allows_in_name(&self, character: char) -> bool {
@@ -92,14 +108,34 @@ impl Rules {
         Ok(())
     }
 
-    /// The schema to send with `tool`. Fails with what the provider takes instead.
-    fn admit(&self, tool: &Declaration) -> Result<Value<'static>, String> {
-        self.check_name(&tool.name)?;
-        match (tool.freeform, self.takes_free_text) {
-            (true, true) => Ok(Value::Absent),
-            (true, false) => Err("no freeform tools: declare one that takes its text as a JSON argument".into()),
-            (false, _) => Ok(Value::Raw(self.object_schema(&tool.schema)?.into())),
+    /// Fails with what the provider takes instead.
+    fn admit<'a>(
+        &self,
+        name: &'a str,
+        declaration: &'a Declaration,
+        fields: Object<'a>,
+    ) -> Result<Admitted<'a>, String> {
+        self.check_name(name)?;
+        if fields.mentions("name") {
+            return Err(r#"a tool's own name, by which its calls are found: remove "name" from its fields"#.into());
         }
+        let schema = match (declaration.freeform, self.takes_free_text) {
+            (true, true) => Value::Absent,
+            (true, false) => return Err("no freeform tools: declare one that takes its text as a JSON argument".into()),
+            (false, _) => Value::Raw(self.object_schema(&declaration.schema)?.into()),
+        };
+        Ok(Admitted { name, declaration, schema, fields })
+    }
+
+    /// The namespace's name, and the tool's within it. Fails with what the provider takes instead.
+    fn split_name<'a>(&self, name: &'a str, namespace: Json<'_>) -> Result<(&'a str, &'a str), String> {
+        let given = namespace.object().map_or_else(|| namespace.text(), |namespace| namespace.text("name"));
+        let split = name.split_once('.').filter(|(outer, inner)| *outer == given && !inner.is_empty());
+        let (outer, inner) = split.ok_or_else(|| format!("in a namespace only tools named \"{}.…\"", clip(&given)))?;
+        if outer.is_empty() || outer == inner {
+            return Err("no namespace without a name, or with that of its tool".into());
+        }
+        self.check_name(outer).map(|()| (outer, inner))
     }
 
     /// The schema on one line, in its own key order, with what it leaves unsaid and the provider needs to hear.
@@ -165,17 +201,29 @@ pub(super) fn render(format: Format, view: &View, options: &RenderOptions) -> Re
     rules.max_tools = options.max_tools.unwrap_or(rules.max_tools);
     rules.max_name_length = options.max_name_length.unwrap_or(rules.max_name_length);
 
-    let (mut tools, mut omitted) = (Vec::new(), Vec::new());
+    let (mut list, mut omitted) = (ToolList::new(rules.max_tools), Vec::new());
     for tool in view.tools().iter().map(|entry| entry.declaration()) {
-        let taken = match rules.admit(tool) {
-            Ok(schema) if tools.len() < rules.max_tools => {
-                tools.push(wire.tool(tool, schema));
-                continue;
-            }
-            Ok(_) => format!("up to {} tools: narrow the view", rules.max_tools),
-            Err(taken) => taken,
-        };
-        omitted.push(Omitted { tool: tool.name.clone(), reason: format!("{format} takes {taken}") });
+        if let Err(taken) = add(&mut list, tool, format, &rules) {
+            omitted.push(Omitted { tool: tool.name.clone(), reason: format!("{format} takes {taken}") });
+        }
     }
-    RenderedTools { json: wire.tool_list(tools).into_json(), omitted }
+    RenderedTools { json: wire.tool_list(list.into_entries()).into_json(), omitted }
+}
+
+/// Fails with what the provider takes instead.
+fn add<'a>(list: &mut ToolList<'a>, tool: &'a Declaration, format: Format, rules: &Rules) -> Result<(), String> {
+    let given = Object::parse(&tool.provider_fields).and_then(|all| all.get(format.name()));
+    let fields = given.and_then(Json::object).unwrap_or_default();
+    let is_own_tool = rules.has_own_tools && !matches!(&*fields.text("type"), "" | "function" | "custom");
+    if let Some(entry) = given.filter(|_| is_own_tool) {
+        return list.add_once(entry);
+    }
+    match fields.get("namespace").filter(|_| rules.has_namespaces) {
+        Some(namespace) => {
+            let (outer, inner) = rules.split_name(&tool.name, namespace)?;
+            let entry = format.wire().tool(rules.admit(inner, tool, fields)?);
+            list.add_to_namespace(outer, &namespace.object().unwrap_or_default(), entry)
+        }
+        None => list.add(format.wire().tool(rules.admit(&tool.name, tool, fields)?)),
+    }
 }

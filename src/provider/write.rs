@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::json::{Json, Object};
+
 /// JSON that is yet to be written.
 pub(super) enum Value<'a> {
     /// A member that is left out.
@@ -10,18 +12,48 @@ pub(super) enum Value<'a> {
     Raw(Cow<'a, str>),
     String(Cow<'a, str>),
     Array(Vec<Self>),
-    Object(Vec<(&'static str, Self)>),
+    Object(Vec<(Cow<'a, str>, Self)>),
 }
 
 /// An object whose values are anything that converts to a [`Value`]. A member that is `None` is left out.
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
-        $crate::provider::write::Value::Object(vec![$(($key, $value.into())),*])
+        $crate::provider::write::Value::Object(vec![$(($key.into(), $value.into())),*])
     };
 }
 pub(super) use object;
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    /// This object with one more member.
+    pub(super) fn and(mut self, key: &'a str, value: Self) -> Self {
+        if let Self::Object(members) = &mut self {
+            members.retain(|(own, _)| own != key);
+            members.push((key.into(), value));
+        }
+        self
+    }
+
+    /// This object with the members of `fields`, which take the place of its own.
+    pub(super) fn with(self, fields: &Object<'_>) -> Self {
+        self.with_those(fields, |_, _| true)
+    }
+
+    /// As [`Self::with`], for the members that are `wanted`.
+    pub(super) fn with_those(mut self, fields: &Object<'_>, wanted: impl Fn(&str, Json<'_>) -> bool) -> Self {
+        if let Self::Object(members) = &mut self {
+            let given = fields.members().iter().map(|(key, value)| (key.text(), *value));
+            let given: Vec<_> = given.filter(|(key, value)| wanted(key, *value)).collect();
+            members.retain(|(own, _)| given.iter().all(|(key, _)| key != own));
+            members.extend(given.into_iter().map(|(key, value)| (key.into_owned().into(), value.into())));
+        }
+        self
+    }
+
+    /// Whether it is an object with nothing to write.
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self, Self::Object(members) if members.iter().all(|(_, value)| matches!(value, Self::Absent)))
+    }
+
     pub(super) fn into_json(self) -> String {
         let mut json = Vec::new();
         self.write(&mut json);
@@ -46,7 +78,7 @@ impl Value<'_> {
                 let present = members.iter().filter(|(_, value)| !matches!(value, Self::Absent));
                 for (index, (key, value)) in present.enumerate() {
                     json.extend((index > 0).then_some(b','));
-                    Self::from(*key).write(json);
+                    Value::from(&**key).write(json);
                     json.push(b':');
                     value.write(json);
                 }
@@ -59,6 +91,12 @@ impl Value<'_> {
 /// `text`, unless it is empty.
 pub(super) fn filled(text: &str) -> Option<&str> {
     (!text.is_empty()).then_some(text)
+}
+
+impl From<Json<'_>> for Value<'_> {
+    fn from(json: Json<'_>) -> Self {
+        Self::Raw(json.compact().into())
+    }
 }
 
 impl From<bool> for Value<'_> {

@@ -4,8 +4,13 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use crate::limits::{self, MAX_DECLARATION_BYTES, MAX_NAME_BYTES};
+use crate::json::{Object, clip};
+use crate::limits::{self, MAX_DECLARATION_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES};
 use crate::{Effect, Error, ErrorKind, Result};
+
+/// The keys of [`Declaration::provider_fields`], in the order of [`Format`](crate::Format).
+pub(crate) const FORMAT_NAMES: [&str; 6] =
+    ["openai_chat", "openai_responses", "anthropic", "gemini", "mcp", "bedrock_converse"];
 
 /// The permission that a tool needs. A view's [`Mode`](crate::Mode) grants it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,6 +52,9 @@ pub struct Declaration {
     pub aliases: Vec<String>,
     /// The time that a call has, in place of its round's [`timeout`](crate::RoundOptions::timeout).
     pub timeout: Option<Duration>,
+    /// More fields for its entry in a provider's tool list, as JSON with a key for each format that has any:
+    /// `{"anthropic": {"defer_loading": true}, "openai_responses": {"strict": true}}`. Empty means none.
+    pub provider_fields: String,
 }
 
 impl Declaration {
@@ -71,6 +79,12 @@ impl Declaration {
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Sets the [fields](Self::provider_fields) that only some providers have.
+    #[must_use]
+    pub fn with_provider_fields(self, json: impl Into<String>) -> Self {
+        Self { provider_fields: json.into(), ..self }
     }
 
     /// Says that running it twice equals running it once.
@@ -104,8 +118,31 @@ impl Declaration {
             serde_json::from_str::<IgnoredAny>(&self.schema)
                 .map_err(|cause| Error::new(ErrorKind::InvalidJson, format!("the schema is not JSON: {cause}")))?;
         }
+        check_provider_fields(&self.provider_fields)?;
         check_ignored_arguments(&self.ignored_arguments)
     }
+}
+
+fn check_provider_fields(json: &str) -> Result<()> {
+    if json.is_empty() {
+        return Ok(());
+    }
+    // All that an MCP server says of a tool must fit, its icons too.
+    limits::check(json.len(), MAX_MESSAGE_BYTES, "bytes of provider_fields")?;
+    let formats: Object<'_> = serde_json::from_str(json).map_err(|cause| {
+        Error::new(ErrorKind::InvalidJson, format!("provider_fields is not a JSON object: {cause}"))
+    })?;
+    for (format, fields) in formats.members() {
+        let format = clip(&format.text());
+        if !FORMAT_NAMES.contains(&&*format) {
+            let known = FORMAT_NAMES.join(", ");
+            return Err(Error::invalid(format!("provider_fields has the key {format:?}, which is none of {known}")));
+        }
+        if !fields.raw().starts_with('{') {
+            return Err(Error::invalid(format!("the provider_fields for {format} are not an object")));
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn check_name(name: &str, owner: &str) -> Result<()> {

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use hashbrown::{HashMap, HashSet};
 
+pub(crate) use declaration::FORMAT_NAMES;
 pub(crate) use declaration::check_ignored_arguments;
 pub use declaration::{Access, Declaration};
 pub use entry::Entry;

@@ -10,6 +10,8 @@ use crate::signature::with_canonical;
 use crate::{Call, Context, Entry, Error, Invocation, InvocationId, Result, View};
 
 const NO_ARGUMENTS: &[u8] = b"{}";
+const CUT_OFF: &str = "The call was not run, because the response was cut off before the call was complete. \
+    Call the tool again, and send less in one call if it was long.";
 /// Finding near names costs a pass over the view, so only this many calls of a round get them.
 const MAX_SEARCHES: usize = 16;
 const MAX_NEAR_NAMES: usize = 3;
@@ -79,6 +81,7 @@ impl Examiner<'_> {
         let freeform = tool.is_none_or(|tool| tool.freeform);
 
         let Arguments { text, canonical, fault } = Arguments::read(&call.args, entry.filter(|_| !freeform));
+        let fault = call.envelope.is_cut_off().then(|| CUT_OFF.to_owned()).or(fault);
         let ignored = tool.map_or(&[][..], |tool| &tool.ignored_arguments);
         let facts = Facts {
             key: CallKey::new(&call.tool, &text, canonical.as_deref(), ignored),
@@ -96,6 +99,7 @@ impl Examiner<'_> {
         PlannedCall {
             id: call.id.to_string(),
             custom: call.custom,
+            envelope: call.envelope.clone(),
             invocation: Invocation {
                 id: self.context.0.ids.next(mark),
                 tool: name.cloned().unwrap_or_else(|| call.tool.as_ref().into()),

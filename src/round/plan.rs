@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::guard::{Attempt, CallKey};
 use crate::registry::Handler;
-use crate::{Effect, Error, Invocation, Result, Ruling};
+use crate::{Effect, Envelope, Error, Invocation, Result, Ruling};
 
 /// What is to happen to a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub enum Decision {
 pub enum Refusal {
     /// The view has no such tool. A hidden tool looks the same as a missing one.
     UnknownTool,
-    /// The arguments are not JSON, are past a limit, or break the tool's schema.
+    /// The arguments were cut off, are not JSON, are past a limit, or break the tool's schema.
     InvalidArguments,
     /// The guard blocked the call or stopped the round.
     Loop,
@@ -51,6 +51,8 @@ pub struct PlannedCall {
     pub id: String,
     /// Whether it came as a free-text ("custom") call.
     pub custom: bool,
+    /// What else the provider sent with it, and its result needs.
+    pub envelope: Envelope,
     /// The first attempt, with the arguments that the tool gets.
     pub invocation: Invocation,
     /// The call's own effect if it has one, or else its tool's.

@@ -21,6 +21,9 @@ static const struct {
         JSON([{"role":"user","parts":[{"functionResponse":{"name":"read","response":{"output":"{\"a\": 1}"}}}]}])},
     {LIBSIG_FORMAT_MCP, JSON({"name":"read","arguments":{"a": 1}}), JSON("inputSchema"),
         JSON([{"resultType":"complete","content":[{"type":"text","text":"{\"a\": 1}"}],"isError":false}])},
+    {LIBSIG_FORMAT_BEDROCK_CONVERSE, JSON([{"toolUse":{"toolUseId":"c","name":"read","input":{"a": 1}}}]),
+        JSON("toolSpec"),
+        JSON([{"role":"user","content":[{"toolResult":{"toolUseId":"c","content":[{"text":"{\"a\": 1}"}]}}]}])},
 };
 
 static void a_turn_goes_through_each_format(void) {
@@ -157,7 +160,62 @@ static void an_edit_of_a_parsed_result_wins(void) {
     host_close(&h);
 }
 
+static void a_call_brings_its_envelope_to_its_result(void) {
+    host h;
+    sig_list *list;
+    sig_text *json;
+    const sig_call *calls;
+    host_open(&h, NULL);
+    OK(sig_format_parse_calls(LIBSIG_FORMAT_OPENAI_RESPONSES, S(JSON([
+        {"type":"function_call","call_id":"a","name":"read","arguments":"{}","caller":{"type":"program"}},
+        {"type":"function_call","call_id":"b","name":"write","arguments":"","status":"incomplete"}])), &list, NULL));
+    OK(sig_list_calls(list, &calls, NULL));
+    CHECK_STR(sig_call_id(&calls[0]), "a");
+
+    sig_round *round = dispatch(&h, calls, 2);
+    CHECK_STR(planned_at(round, 0).id, "a");
+    CHECK(contains(planned_at(round, 0).envelope, "program"));
+    CHECK_EQ(planned_at(round, 1).refusal, LIBSIG_REFUSAL_INVALID_ARGUMENTS);
+    CHECK_EQ(h.tools.calls, 1);
+    sig_result result = result_at(round, 0);
+    OK(sig_format_render_results_of(LIBSIG_FORMAT_OPENAI_RESPONSES, calls, &result, 1, S(NULL), &json, NULL));
+    CHECK_TEXT(json, JSON([{"type":"function_call_output","call_id":"a","output":"{}","caller":{"type":"program"}}]));
+    sig_list_free(list);
+    OK(sig_format_render_results(LIBSIG_FORMAT_OPENAI_RESPONSES, round, &json, NULL));
+    CHECK(contains(sig_text_str(json), JSON("call_id":"a","output":"{}","caller":{"type":"program"})));
+    sig_text_free(json);
+    sig_round_free(round);
+    host_close(&h);
+
+    CHECK_EQ(sig_call_id(&(sig_call){.id = {"a\0\xff{", 4}}).len, 4);
+}
+
+static void fields_blocks_and_options_reach_the_provider(void) {
+    host h;
+    sig_text *json;
+    sig_list *omitted;
+    host_open(&h, NULL);
+    sig_str fields = S(JSON({"anthropic":{"defer_loading":true}}));
+    host_add(&h, *NEW(sig_declaration, .name = S("rare"), .provider_fields = fields), NULL, NULL);
+    OK(sig_format_render_tools(LIBSIG_FORMAT_ANTHROPIC, h.view, NULL, &json, &omitted, NULL));
+    CHECK(contains(sig_text_str(json), JSON("defer_loading":true)));
+    sig_text_free(json);
+    sig_list_free(omitted);
+    host_close(&h);
+
+    sig_format format = LIBSIG_FORMAT_GEMINI;
+    sig_part parts[] = {{S(JSON({"fileData":{}})), sig_format_block_media_type(format)}, {S("PNG"), S("image/png")}};
+    OK(sig_format_render_results_of_with(format, (sig_call[]){CALL("t", "{}")},
+        NEW(sig_result, .parts = parts, .part_count = 2), 1, S("Stop."),
+        NEW(sig_result_options, .notice_in_result = true, .max_image_bytes = 2), &json, NULL));
+    CHECK(contains(sig_text_str(json), JSON("parts":[{"fileData":{}}])));
+    CHECK(contains(sig_text_str(json), "are not shown]\\n<libsig_notice>"));
+    sig_text_free(json);
+}
+
 int main(void) {
+    a_call_brings_its_envelope_to_its_result();
+    fields_blocks_and_options_reach_the_provider();
     a_turn_goes_through_each_format();
     a_tool_past_a_limit_is_left_out_with_its_reason();
     an_mcp_servers_tools_load_page_by_page();

@@ -106,6 +106,7 @@ static sig_round *stepped_round(void) {
 #define ROUND_OPTIONS                                                                                       \
     OPTIONAL(sig_round_options, .max_parallel = 2, .cancel = cancel(), .time_ms = 1, .timeout_us = TIME_US, \
         .total_timeout_us = TIME_US, .grace_us = TIME_US, .max_result_bytes = 1)
+#define RESULT_OPTIONS OPTIONAL(sig_result_options, .notice_in_result = true, .max_image_bytes = 1)
 #define GATE_ANSWER \
     IN(sig_gate_answer, .action = CONSTANT(LIBSIG_GATE_OVERRIDE), .reason = BYTES("why"), .args = BYTES("[1]"))
 
@@ -122,7 +123,8 @@ static const sig_result *result(void) {
     IN(sig_declaration, .name = TEXT("new"), .description = TEXT("d"), .schema = TEXT("{}"),          \
         .effect = CONSTANT(LIBSIG_EFFECT_READ), .access = CONSTANT(LIBSIG_ACCESS_READ),               \
         .ignored_arguments = ONE(sig_str, TEXT("/reason")), .ignored_argument_count = 1,              \
-        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1, .timeout_us = TIME_US)
+        .aliases = ONE(sig_str, TEXT("old")), .alias_count = 1, .timeout_us = TIME_US,                \
+        .provider_fields = TEXT("{}"))
 #define SOURCE(source_name)                                                                           \
     IN(sig_source, .name = TEXT(source_name), .declarations = DECLARATION, .declaration_count = 1,    \
         .vtable = OPTIONAL(sig_source_vtable, .invoke_batch = ECHO_SOURCE.invoke_batch))
@@ -315,6 +317,9 @@ static void sweep_formats(void) {
         spoil("an open round", LIBSIG_ERROR_BUSY) ? open_round() : NEEDED(warned), HANDLE(text));
     SWEEP(sig_format_render_results_of, FORMAT, MODEL_CALL,
         IN(sig_result, .status = CONSTANT(LIBSIG_RESULT_OK), .text = BYTES("ok")), 1, TEXT("notice"), HANDLE(text));
+    SWEEP(sig_format_render_results_with, FORMAT, NEEDED(warned), RESULT_OPTIONS, HANDLE(text));
+    SWEEP(sig_format_render_results_of_with, FORMAT, MODEL_CALL, IN(sig_result, .text = BYTES("ok")), 1, TEXT("notice"),
+        RESULT_OPTIONS, HANDLE(text));
     SWEEP(sig_mcp_tools_new, OPTIONAL(sig_mcp_options, .access = CONSTANT(1), .prefix = TEXT("p_")), HANDLE(mcp_tools));
     SWEEP(sig_mcp_tools_add_page, NEEDED(mcp_tools()), BYTES("{\"tools\":[],\"nextCursor\":\"c\"}"), HANDLE(text));
     SWEEP(sig_mcp_tools_declarations, NEEDED(mcp_tools()), HANDLE(list));
@@ -349,6 +354,7 @@ static void functions_without_a_status_take_null(void) {
     ZERO(sig_job_invocation), ZERO(sig_job_index), ZERO(sig_job_user);
     ZERO(sig_job_is_ordered), ZERO(sig_job_is_cancelled), ZERO(sig_job_has_result);
     EMPTY(sig_text_str), EMPTY(sig_context_session_id), EMPTY(sig_context_task), EMPTY(sig_round_notice);
+    EMPTY(sig_call_id), GIVES(sig_format_block_media_type, (0).len == 0);
     FREES(sig_error_free), FREES(sig_text_free), FREES(sig_list_free), FREES(sig_cancel_free), FREES(sig_view_free);
     FREES(sig_registry_free), FREES(sig_context_free), FREES(sig_round_free), FREES(sig_mcp_tools_free);
     FREES(sig_guard_free);

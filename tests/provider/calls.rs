@@ -3,20 +3,22 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::value::RawValue;
-use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
+use sig::Format::{Anthropic, BedrockConverse, Gemini, Mcp, OpenAiChat, OpenAiResponses};
 use sig::{Context, Declaration, ErrorKind, Format, limits};
 
+use super::samples::wire;
 use super::support::{FORMATS, assert_sound, results_in, view_of};
 
 const ARGS: &str = r#"{"z": 1.0, "a": 12345678901234567890123}"#;
 
 /// A response of each format, and the way down to its first call.
-const RESPONSES: [(Format, &str, &[&str]); 5] = [
+const RESPONSES: [(Format, &str, &[&str]); 6] = [
     (OpenAiChat, include_str!("../data/provider/openai-chat.json"), &["choices", "0", "message", "tool_calls", "0"]),
     (OpenAiResponses, include_str!("../data/provider/openai-responses.json"), &["output", "1"]),
     (Anthropic, include_str!("../data/provider/anthropic.json"), &["content", "1"]),
     (Gemini, include_str!("../data/provider/gemini.json"), &["candidates", "0", "content", "parts", "1"]),
     (Mcp, include_str!("../data/provider/mcp-call.json"), &[]),
+    (BedrockConverse, include_str!("../data/provider/bedrock-converse.json"), &["output", "message", "content", "1"]),
 ];
 
 /// The text of a response, and of each thing in it on the way down to its first call, but for lists of alternatives.
@@ -80,6 +82,11 @@ fn a_response_without_calls_is_an_empty_list() {
         (OpenAiResponses, "[]"),
         (Anthropic, r#"{"role":"assistant","content":"Hi"}"#),
         (Anthropic, r#"[{"type":"text","text":"Hi"},{"type":"of_the_future"}]"#),
+        (
+            BedrockConverse,
+            r#"{"output":{"message":{"role":"assistant","content":[{"text":"toolUse"},{"future":{}}]}}}"#,
+        ),
+        (BedrockConverse, r#"[{"text":"Hi"}]"#),
         (Gemini, r#"{"candidates":[{"finishReason":"SAFETY"}]}"#),
         (Gemini, r#"{"candidates":[{"content":{"role":"model"}},{"content":{}}]}"#),
         (Gemini, r#"{"candidates":null,"prompt_feedback":{"block_reason":"OTHER"}}"#),
@@ -107,7 +114,29 @@ fn errors_streams_and_other_shapes_say_what_they_are() {
     assert_refused(OpenAiChat, r#"{"role":"assistant","tool_calls":"[]"}"#, "in place of a list");
     assert_refused(OpenAiChat, r#"[{"role":"user","content":"Hi"},{"role":"assistant","tool_calls":[]}]"#, "latest");
     assert_refused(Anthropic, r#"{"role":"assistant","content":[{"toolUse":{"name":"t"}}]}"#, "toolUse");
+    assert_refused(BedrockConverse, r#"{"contentBlockStart":{"start":{"toolUse":{"name":"t"}}}}"#, "stream");
+    assert_refused(BedrockConverse, r#"{"message":"Too many tokens"}"#, "an error: Too many tokens");
+    assert_refused(BedrockConverse, r#"{"Error":{"Code":"Throttling","Message":"Wait"}}"#, "an error: Wait");
     assert_refused(Mcp, r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#, "tools/call");
+}
+
+#[test]
+fn a_format_is_called_by_its_name() {
+    let dumped = r#"{"tool_call":{"function_calls":[{"name":"t"}]},"server_content":null,"usage_metadata":{}}"#;
+    for format in FORMATS {
+        assert_refused(format, &wire("gemini-live"), "Gemini Live");
+        assert_refused(format, dumped, "Gemini Live");
+        assert_refused(format, &wire("gemini-interactions"), "Gemini Interactions");
+    }
+    assert_refused(OpenAiResponses, &wire("bedrock-converse"), "Bedrock Converse");
+    assert_eq!(calls(BedrockConverse, &wire("bedrock-converse")), [["t1", "read", "{}"]]);
+}
+
+#[test]
+fn only_the_calls_after_the_last_fallback_count() {
+    assert_eq!(calls(Anthropic, &wire("anthropic-fallback")), [["t2", "read", "{}"]]);
+    let hop = r#"{"type":"tool_use","id":"t","name":"read","input":{}},{"type":"fallback"}"#;
+    assert_eq!(calls(Anthropic, &format!("[{hop},{hop}]")).len(), 0);
 }
 
 #[test]
@@ -179,7 +208,8 @@ fn older_and_shorter_spellings_are_read() {
 }
 
 fn samples() -> Vec<Vec<u8>> {
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/provider")).unwrap();
+    let folder = |name| std::fs::read_dir(format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let files = folder("provider").chain(folder("wire"));
     let mut samples: Vec<_> = files.map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
     samples.sort();
     samples

@@ -6,6 +6,7 @@ use sig::{
     Registry, RenderOptions, Status, ToolResult, parse_mcp_result,
 };
 
+use super::samples::wire;
 use super::support::{FORMATS, answer, results_in, view_of};
 
 const PAGE: &str = include_str!("../data/provider/mcp-list.json");
@@ -163,6 +164,56 @@ fn structured_content_is_shown_unless_the_text_repeats_it() {
             format!(r#"{{"content":[{{"type":"text","text":{said}}}],"structuredContent":{{"result":{wrapped}}}}}"#);
         assert_eq!(text(&json), said.trim_matches('"'));
     }
+}
+
+#[test]
+fn content_that_a_server_also_wraps_comes_once() {
+    assert_eq!(parse_mcp_result(wire("mcp-result-wrapped")).unwrap().parts, [Part::text("alpha\nbeta\n")]);
+    assert_eq!(parse_mcp_result(wire("mcp-result-list")).unwrap().parts, [Part::text("a"), Part::text("b")]);
+
+    let added = |content: Value, structured: Value| {
+        let result =
+            parse_mcp_result(json!({"content": content, "structuredContent": structured}).to_string()).unwrap();
+        let added = result.parts.get(content.as_array().unwrap().len());
+        added.map(|part| serde_json::from_slice::<Value>(&part.data).unwrap())
+    };
+    let text = |text: &str| json!({"type": "text", "text": text});
+    let (image, long) = (json!({"type": "image", "data": "AP8=", "mimeType": "image/png"}), "line\n".repeat(100));
+    assert_eq!(added(json!([image, text("a")]), json!({"content": [image, text("a")]})), None);
+    assert_eq!(added(json!([text("{\n  \"n\": 1\n}"), text("2")]), json!({"result": [{"n": 1}, 2]})), None);
+    assert_eq!(added(json!([text(&long)]), json!({"body": long, "path": "a"})), Some(json!({"path": "a"})));
+    for news in
+        [json!({"result": ["a", "b"]}), json!({"result": []}), json!({}), json!({"type": "note", "text": "a", "id": 7})]
+    {
+        assert_eq!(added(json!([text("a")]), news.clone()), Some(news));
+    }
+}
+
+fn served_again(page: &str, trust: bool, change: fn(Declaration) -> Declaration) -> Value {
+    let mut loaded = tools("", trust, None).unwrap();
+    loaded.add_page(page).unwrap();
+    let view = view_of(loaded.declarations().iter().cloned().map(change));
+    serde_json::from_str::<Value>(&Format::Mcp.render_tools(&view, &Default::default()).json).unwrap()["tools"][0]
+        .take()
+}
+
+#[test]
+fn a_loaded_tool_is_served_with_all_that_its_server_said() {
+    let page = wire("mcp-tools-roundtrip");
+    let mut tool = serde_json::from_str::<Value>(&page).unwrap()["tools"][0].take();
+    assert_eq!(served_again(&page, false, |tool| tool), tool);
+    tool["annotations"]["openWorldHint"] = true.into();
+    assert_eq!(served_again(&page, true, |tool| tool), tool);
+}
+
+#[test]
+fn a_hint_of_safety_is_served_only_if_the_declaration_agrees() {
+    let hints = json!({"title": "A", "readOnlyHint": true, "idempotentHint": true, "openWorldHint": false});
+    let page = json!({"tools": [{"name": "a", "annotations": hints}]}).to_string();
+    assert_eq!(served_again(&page, true, |tool| tool)["annotations"], hints);
+    assert_eq!(served_again(&page, false, |tool| tool)["annotations"], json!({"title": "A"}));
+    let corrected = &served_again(&page, true, |tool| tool.with_effect(Effect::External))["annotations"];
+    assert_eq!((&corrected["readOnlyHint"], &corrected["openWorldHint"]), (&json!(false), &json!(true)));
 }
 
 #[test]

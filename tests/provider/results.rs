@@ -1,8 +1,8 @@
 //! Rendering a finished round.
 
 use serde_json::{Value, json};
-use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
-use sig::{Call, Context, Format, Part, Status, ToolResult};
+use sig::Format::{Anthropic, BedrockConverse, Gemini, Mcp, OpenAiChat, OpenAiResponses};
+use sig::{Call, Context, Format, Part, ResultOptions, Status, ToolResult};
 
 use super::support::{FORMATS, answer, results_in};
 
@@ -16,6 +16,7 @@ fn content(format: Format, result: ToolResult) -> Value {
     let pointer = match format {
         OpenAiResponses => "/output",
         Gemini => "/functionResponse",
+        BedrockConverse => "/toolResult/content",
         _ => "/content",
     };
     rendered.pointer(pointer).unwrap().clone()
@@ -33,12 +34,19 @@ fn each_call_gets_its_result_and_the_notice_comes_last() {
     let block = |id| json!({"type": "tool_result", "tool_use_id": id, "content": "same", "is_error": false});
     let part = |id, name| json!({"functionResponse": {"id": id, "name": name, "response": {"output": "same"}}});
     let text = |text| json!({"type": "text", "text": text});
+    let marked = format!("<libsig_notice>\n{notice}\n</libsig_notice>");
+    let mut last_block = block("b");
+    last_block["content"] = json!([text("same"), text(&marked)]);
+    let converse = |id, content| json!({"toolResult": {"toolUseId": id, "content": content}});
+    let converse =
+        [converse("a", json!([{"text": "same"}])), converse("b", json!([{"text": "same"}, {"text": marked}]))];
     let mcp = |content| json!({"resultType": "complete", "content": content, "isError": false});
     let turn = |parts| json!({"role": "user", "parts": parts});
     for (format, expected) in [
         (OpenAiChat, json!([chat("a"), chat("b"), {"role": "user", "content": notice}])),
         (OpenAiResponses, json!([item("a"), item("b"), {"role": "user", "content": notice}])),
-        (Anthropic, json!([{"role": "user", "content": [block("a"), block("b"), text(notice)]}])),
+        (Anthropic, json!([{"role": "user", "content": [block("a"), last_block]}])),
+        (BedrockConverse, json!([{"role": "user", "content": converse}])),
         (Gemini, json!([turn(json!([part("a", "t"), part("b", "u")])), turn(json!([{"text": notice}]))])),
         (Mcp, json!([mcp(json!([text("same")])), mcp(json!([text("same"), text(notice)]))])),
     ] {
@@ -49,7 +57,7 @@ fn each_call_gets_its_result_and_the_notice_comes_last() {
 #[test]
 fn a_round_without_calls_appends_nothing() {
     let outcome = answer(&Context::default(), &[], &ToolResult::ok(""));
-    assert_eq!(FORMATS.map(|format| format.render_results(&outcome)), ["[]"; 5]);
+    assert_eq!(FORMATS.map(|format| format.render_results(&outcome)), ["[]"; 6]);
 }
 
 #[test]
@@ -61,6 +69,7 @@ fn every_status_but_ok_is_an_error() {
         assert_eq!((&rendered(Anthropic)["is_error"], &rendered(Anthropic)["content"]), (&json!(true), &json!("no")));
         assert_eq!(rendered(Gemini)["functionResponse"]["response"], json!({"error": "no"}));
         assert_eq!(rendered(Mcp)["isError"], true);
+        assert_eq!(rendered(BedrockConverse)["toolResult"]["status"], "error");
     }
     assert_eq!(content(OpenAiChat, ToolResult::error("error: no")), "error: no");
 }
@@ -99,6 +108,7 @@ fn an_image_goes_through_where_it_is_taken() {
     let image = json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AP8="}});
     assert_eq!(content(Anthropic), json!([{"type": "text", "text": "see"}, image]));
     assert_eq!(content(Gemini)["parts"], json!([{"inlineData": {"mimeType": "image/png", "data": "AP8="}}]));
+    assert_eq!(content(BedrockConverse)[1], json!({"image": {"format": "png", "source": {"bytes": "AP8="}}}));
     assert_eq!(content(Mcp)[1], json!({"type": "image", "data": "AP8=", "mimeType": "image/png"}));
 }
 
@@ -109,14 +119,40 @@ fn media_that_would_fail_the_request_is_named_in_text() {
         FORMATS.into_iter().filter(shows).collect::<Vec<_>>()
     };
     let with = |data: &[u8], media_type| ToolResult::ok("").with_part(Part::new(data, media_type));
-    assert_eq!(taking(with(b"x", "application/pdf")), [OpenAiResponses, Anthropic, Gemini, Mcp]);
-    assert_eq!(taking(with(b"x", "image/gif")), [OpenAiResponses, Anthropic, Mcp]);
+    assert_eq!(taking(with(b"x", "application/pdf")), [OpenAiResponses, Anthropic, Gemini, Mcp, BedrockConverse]);
+    assert_eq!(taking(with(b"x", "image/gif")), [OpenAiResponses, Anthropic, Mcp, BedrockConverse]);
+    assert_eq!(taking(with(b"x", "application/msword")), [Mcp, BedrockConverse]);
     assert_eq!(taking(with(b"x", "image/tiff")), [Mcp]);
     assert_eq!(taking(with(b"", "image/png")), []);
-    assert_eq!(taking(with(&vec![0; 4 << 20], "image/png")), [OpenAiResponses, Gemini, Mcp]);
     assert_eq!(taking(ToolResult::error("no").with_part(Part::new("x", "image/png"))), [OpenAiResponses, Gemini, Mcp]);
     // Anthropic refuses a blank text block.
     assert_eq!(content(Anthropic, with(b"x", "image/png")).as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn an_image_may_be_as_large_as_its_provider_or_the_host_says() {
+    let shows = |format: Format, bytes: usize, limit| {
+        let (result, mut options) =
+            (ToolResult::ok("").with_part(Part::new(vec![0; bytes], "image/png")), ResultOptions::default());
+        options.max_image_bytes = limit;
+        !format.render_results_of_with(&[Call::new("t", "")], &[result], None, &options).unwrap().contains("not shown")
+    };
+    assert!(shows(Anthropic, 7_500_000, None) && !shows(Anthropic, 7_500_001, None));
+    assert!(!shows(BedrockConverse, 3_750_001, None) && shows(BedrockConverse, 3_750_001, Some(usize::MAX)));
+    assert!(shows(Gemini, 5, Some(5)) && !shows(Gemini, 6, Some(5)));
+}
+
+#[test]
+fn bedrock_gets_five_documents_in_a_message_each_with_a_name_of_its_own() {
+    let pdf = Part::new("x", "application/pdf");
+    let result = ToolResult::default().with_part(pdf.clone()).with_part(pdf);
+    let calls = ["a", "b:1", "b.1"].map(|id| Call::new("t", id).with_id(id));
+    let results =
+        results_in(BedrockConverse, &BedrockConverse.render_results(&answer(&Context::default(), &calls, &result)));
+    let blocks: Vec<_> = results.iter().flat_map(|it| it["toolResult"]["content"].as_array().unwrap()).collect();
+    let names: std::collections::HashSet<_> = blocks.iter().filter_map(|it| it["document"]["name"].as_str()).collect();
+    assert_eq!((names.len(), blocks[5]), (5, &json!({"text": "[1 bytes of application/pdf are not shown]"})));
+    assert!(names.iter().all(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')));
 }
 
 #[test]

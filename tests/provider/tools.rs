@@ -1,7 +1,7 @@
 //! Rendering a view's tools.
 
 use serde_json::{Value, json};
-use sig::Format::{Anthropic, Gemini, Mcp, OpenAiChat, OpenAiResponses};
+use sig::Format::{Anthropic, BedrockConverse, Gemini, Mcp, OpenAiChat, OpenAiResponses};
 use sig::{Declaration, Format, RenderOptions, RenderedTools};
 
 use super::support::{FORMATS, view_of};
@@ -31,6 +31,7 @@ fn a_pretty_schema_comes_on_one_line_in_its_own_order() {
         (OpenAiResponses, r#"[{"type":"function","name":"t","description":"\"é\"\n","parameters":S,"strict":false}]"#),
         (Anthropic, r#"[{"name":"t","description":"\"é\"\n","input_schema":S}]"#),
         (Gemini, r#"[{"functionDeclarations":[{"name":"t","description":"\"é\"\n","parametersJsonSchema":S}]}]"#),
+        (BedrockConverse, r#"[{"toolSpec":{"name":"t","description":"\"é\"\n","inputSchema":{"json":S}}}]"#),
         (
             Mcp,
             r#"{"resultType":"complete","tools":[{"name":"t","description":"\"é\"\n","inputSchema":S}],"ttlMs":0,"cacheScope":"private"}"#,
@@ -53,7 +54,7 @@ fn the_order_of_registration_does_not_show() {
 
 #[test]
 fn no_tools_are_an_empty_list() {
-    for format in [OpenAiChat, OpenAiResponses, Anthropic, Gemini] {
+    for format in [OpenAiChat, OpenAiResponses, Anthropic, Gemini, BedrockConverse] {
         assert_eq!(render(format, []).json, "[]");
     }
     assert!(render(Mcp, []).json.contains(r#""tools":[]"#));
@@ -85,22 +86,31 @@ fn what_a_schema_leaves_unsaid_is_added_where_it_is_needed() {
 #[test]
 fn a_name_that_a_provider_rejects_is_reported() {
     let named = |name: &str| Declaration::new(name, "", "");
-    assert_eq!(rejecting(named("a.b"), "no '.' in a name"), [OpenAiChat, OpenAiResponses, Anthropic]);
-    assert_eq!(rejecting(named("a:b"), "no ':' in a name"), [OpenAiChat, OpenAiResponses, Anthropic, Mcp]);
+    assert_eq!(rejecting(named("a.b"), "no '.' in a name"), [OpenAiChat, OpenAiResponses, Anthropic, BedrockConverse]);
+    assert_eq!(
+        rejecting(named("a:b"), "no ':' in a name"),
+        [OpenAiChat, OpenAiResponses, Anthropic, Mcp, BedrockConverse]
+    );
     assert_eq!(rejecting(named("é"), "no 'é' in a name"), FORMATS);
     assert_eq!(rejecting(named("2fa"), "start with a letter"), [Gemini]);
     assert_eq!(rejecting(named(&"a".repeat(64)), ""), []);
-    assert_eq!(rejecting(named(&"a".repeat(65)), "up to 64 characters"), [OpenAiChat, OpenAiResponses]);
+    assert_eq!(
+        rejecting(named(&"a".repeat(65)), "up to 64 characters"),
+        [OpenAiChat, OpenAiResponses, BedrockConverse]
+    );
     assert_eq!(rejecting(named(&"a".repeat(129)), "this has 129"), FORMATS);
 }
 
 #[test]
 fn a_schema_that_a_provider_rejects_is_reported() {
     let with = |schema: &str| Declaration::new("t", "", schema);
-    assert_eq!(rejecting(with(r#"{"oneOf":[{}]}"#), r#"no "oneOf""#), [OpenAiChat, OpenAiResponses, Anthropic]);
+    assert_eq!(
+        rejecting(with(r#"{"oneOf":[{}]}"#), r#"no "oneOf""#),
+        [OpenAiChat, OpenAiResponses, Anthropic, BedrockConverse]
+    );
     assert_eq!(rejecting(with(r#"{"not":{}}"#), r#"no "not""#), [OpenAiChat, OpenAiResponses]);
     assert_eq!(rejecting(with(r#"{"properties":{"oneOf":{"anyOf":[{}]}}}"#), ""), []);
-    assert_eq!(rejecting(with(r#"{"properties":{"ids[]":{}}}"#), r#""ids[]""#), [Anthropic]);
+    assert_eq!(rejecting(with(r#"{"properties":{"ids[]":{}}}"#), r#""ids[]""#), [Anthropic, BedrockConverse]);
     for not_for_objects in [r#"{"type":"string"}"#, r#"{"type":null}"#, r#"{"properties":[]}"#, "false", "[]"] {
         assert_eq!(rejecting(with(not_for_objects), "object"), FORMATS);
     }
@@ -111,7 +121,7 @@ fn a_freeform_tool_needs_a_provider_with_free_text_calls() {
     let patch = Declaration::new("patch", "", "").freeform();
     assert_eq!(render(OpenAiChat, [patch.clone()]).json, r#"[{"type":"custom","custom":{"name":"patch"}}]"#);
     assert_eq!(render(OpenAiResponses, [patch.clone()]).json, r#"[{"type":"custom","name":"patch"}]"#);
-    assert_eq!(rejecting(patch, "no freeform tools"), [Anthropic, Gemini, Mcp]);
+    assert_eq!(rejecting(patch, "no freeform tools"), [Anthropic, Gemini, Mcp, BedrockConverse]);
 }
 
 #[test]
@@ -123,7 +133,7 @@ fn limits_count_only_rendered_tools_and_can_be_overridden() {
         (options.max_tools, options.max_name_length) = (max_tools, max_name_length);
         format.render_tools(&view, &options).omitted
     };
-    assert_eq!(FORMATS.map(|format| 601 - omitted(format, None, None).len()), [128, 600, 600, 512, 600]);
+    assert_eq!(FORMATS.map(|format| 601 - omitted(format, None, None).len()), [128, 600, 600, 512, 600, 600]);
     let first_over = &omitted(OpenAiChat, None, None)[1];
     assert_eq!(
         (&*first_over.tool, &*first_over.reason),

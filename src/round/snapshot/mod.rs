@@ -136,7 +136,8 @@ impl Round {
         let (args, view) = (Vec::try_from(saved.args)?, self.shared.view.as_ref());
         let model_args = saved.model_args.map(Vec::try_from).transpose()?;
         let made = Call::new(&saved.tool, model_args.as_ref().unwrap_or(&args)).with_effect(saved.effect);
-        let made = Call { id: saved.provider_id.into(), custom: saved.custom, ..made };
+        let made =
+            Call { id: saved.provider_id.into(), custom: saved.custom, envelope: saved.envelope.parse()?, ..made };
         let mut call = self.examiner(saved.created_ms).examine(&[made], index).remove(0);
         call.invocation.id = saved.id;
         if !is_planned && !saved.is_invalid {

@@ -28,6 +28,8 @@ pub(super) struct Snapshot {
 pub(super) struct Call {
     pub provider_id: String,
     pub custom: bool,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub envelope: String,
     pub id: InvocationId,
     pub tool: String,
     pub args: Bytes,
@@ -95,6 +97,7 @@ impl Call {
         Ok(Self {
             provider_id: call.id.clone(),
             custom: call.custom,
+            envelope: call.envelope.as_str().to_owned(),
             id: call.invocation.id,
             tool: call.invocation.tool.to_string(),
             args: (*call.invocation.args).into(),

@@ -112,7 +112,7 @@ void check_results(const ledger *book, const sig_round *round) {
         }
     }
     sig_text *json;
-    OK(sig_format_render_results(LIBSIG_FORMAT_OPENAI_CHAT + (sig_format)choose(5), round, &json, NULL));
+    OK(sig_format_render_results(LIBSIG_FORMAT_OPENAI_CHAT + (sig_format)choose(6), round, &json, NULL));
     sig_text_free(json);
 }
 
