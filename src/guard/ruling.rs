@@ -94,9 +94,11 @@ pub(crate) fn notice(rulings: &[Ruling]) -> Option<String> {
 #[cfg(feature = "transcript")]
 pub(crate) fn is_notice(text: &str) -> bool {
     let is_message = |line: &str| {
-        let of_verdict = |verdict| Rule::ALL.iter().map(move |&rule| Judgement { verdict, rule, count: 0 });
-        let mut judgements = [Verdict::Warn, Verdict::Block, Verdict::Stop].into_iter().flat_map(of_verdict);
-        judgements.any(|judgement| line.starts_with(judgement.lead()) && judgement.is_quoted_in(line.as_bytes()))
+        [Verdict::Warn, Verdict::Block, Verdict::Stop].into_iter().any(|verdict| {
+            let of = |rule| Judgement { verdict, rule, count: 0 };
+            line.starts_with(of(Rule::Repeat).lead())
+                && Rule::ALL.iter().any(|&rule| of(rule).is_quoted_in(line.as_bytes()))
+        })
     };
     !text.is_empty() && text.lines().all(|line| line == AND_MORE || is_message(line))
 }

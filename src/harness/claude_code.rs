@@ -47,6 +47,7 @@ pub(crate) static CLAUDE_CODE: Harness = Harness {
         "local-command-stderr",
         "bash-stdout",
         "bash-stderr",
+        "bash-exit-code",
         "ide_opened_file",
         "ide_selection",
         "ide_diagnostics",
@@ -82,7 +83,12 @@ fn unframe<'a>(tool: &str, text: &'a str) -> Option<Unframed<'a>> {
     {
         return Some(Unframed::new(Status::Cancelled, text));
     }
+    let failed_command = || {
+        let (first_line, output) = text.split_once('\n').unwrap_or((text, ""));
+        Some(Unframed::of_command(first_line.strip_prefix("Exit code ")?.parse().ok()?, output))
+    };
     let stable = match tool {
+        "Bash" | "PowerShell" if text.starts_with("Exit code ") => return failed_command(),
         _ if text.starts_with("<persisted-output>") => without_value(text, "saved to: "),
         "Bash" | "PowerShell" if text.starts_with("Command running in background") => without_value(text, "ID: "),
         // A sub-agent's report ends with its id and what it has used.

@@ -151,7 +151,10 @@ fn unframe<'a>(tool: &str, text: &'a str) -> Option<Unframed<'a>> {
         Header::Exited(code) => Unframed::of_command(code, output),
         Header::Running => running(output),
         Header::ScriptCompleted => script(output),
-        Header::ScriptFailed => Unframed { status: Status::Error, ..script(output) },
+        Header::ScriptFailed => {
+            let printed = script(output).text;
+            Unframed::new(Status::Error, format!("The script failed before its end. Its output:\n{printed}"))
+        }
     })
 }
 

@@ -19,16 +19,9 @@ impl<'a> Unframed<'a> {
         Self { status, text: text.into() }
     }
 
-    /// The result of a command that has ended. The code stays in the text, where a 0 tells the guard that an output
-    /// which speaks of errors is no failure.
+    /// The result of a command that has ended.
     pub fn of_command(exit_code: i64, output: &str) -> Self {
-        let (status, output) = (status_of_command(exit_code, output), output.trim_end());
-        let text = match status {
-            Status::Ok => format!("Exit code: {exit_code}\n{output}"),
-            // The guard takes it for chance when two short texts are equal, but a terse error that recurs is no chance.
-            _ => format!("The command failed, and exited with code {exit_code}. Its output:\n{output}"),
-        };
-        Self::new(status, text)
+        Self::new(status_of_command(exit_code, output), text_of_command(exit_code, output))
     }
 
     /// The text as it is, if it starts in one of the ways that show a status.
@@ -41,6 +34,15 @@ impl<'a> Unframed<'a> {
 /// A silent exit with 1 is no failure: it is how `grep`, `test` and `diff -q` say "no".
 pub(crate) fn status_of_command(exit_code: i64, output: &str) -> Status {
     if exit_code == 0 || exit_code == 1 && output.trim().is_empty() { Status::Ok } else { Status::Error }
+}
+
+/// A command's output after its exit code. A 0 there tells the guard that an output which speaks of errors is no failure.
+pub(crate) fn text_of_command(exit_code: i64, output: &str) -> String {
+    match status_of_command(exit_code, output) {
+        Status::Ok => format!("Exit code: {exit_code}\n{}", output.trim_end()),
+        // The guard takes it for chance when two short texts are equal, but a terse error that recurs is no chance.
+        _ => format!("The command failed, and exited with code {exit_code}. Its output:\n{}", output.trim_end()),
+    }
 }
 
 pub(super) fn starts_with_any(text: &str, openings: &[&str]) -> bool {

@@ -4,6 +4,7 @@
 //! file, with the names that its tools have in its logs and in its hooks' events.
 
 mod claude_code;
+pub(crate) mod cline;
 mod codex;
 mod frame;
 mod gemini_cli;
@@ -15,7 +16,7 @@ use std::borrow::Cow;
 
 pub(crate) use claude_code::CLAUDE_CODE;
 pub(crate) use codex::CODEX;
-pub(crate) use frame::status_of_command;
+pub(crate) use frame::{status_of_command, text_of_command};
 pub(crate) use gemini_cli::GEMINI_CLI;
 pub(crate) use qwen_code::QWEN_CODE;
 pub(crate) use speaker::Speaker;
@@ -26,7 +27,7 @@ use frame::Unframed;
 /// How each refusal, notice and stop message of the live hook begins.
 pub(crate) const HOOK_PREFIX: &str = "libsig: ";
 
-static ALL: &[&Harness] = &[&CLAUDE_CODE, &CODEX, &GEMINI_CLI, &QWEN_CODE];
+static ALL: &[&Harness] = &[&CLAUDE_CODE, &cline::CLINE, &CODEX, &GEMINI_CLI, &QWEN_CODE];
 
 /// Stands for the harness of a log that does not name one, such as a list of an API's messages.
 pub(crate) static UNKNOWN: Harness = Harness::BLANK;
@@ -90,9 +91,12 @@ impl Harness {
     /// A result as the guard should see it: without hooks' notices and the changing parts of the harness's frame, and
     /// with the status that its text shows. Give it the status that the harness's own flag says.
     ///
-    /// A refusal by libsig's hook becomes [`Status::Cancelled`], because it is no evidence of anything.
+    /// A refusal by libsig's guard becomes [`Status::Cancelled`], because it is no evidence of anything.
     pub fn read_result(&self, tool: &str, mut result: ToolResult) -> ToolResult {
         notices::remove_from(&mut result);
+        if notices::is_refusal(&result) {
+            return ToolResult { status: Status::Cancelled, ..result };
+        }
         let harness = self.owner_of(tool);
         if harness.is_unknown() || result.texts().next().is_none() {
             return result;
@@ -100,9 +104,6 @@ impl Harness {
         let whole = result.text();
         // Some harnesses trim a result when they add a notice, so the space at its end must not tell two apart.
         let text = whole.trim_end();
-        if notices::is_refusal(text, result.status, harness.denials) {
-            return ToolResult { status: Status::Cancelled, ..result };
-        }
         let Unframed { status, text } = (harness.unframe)(tool, text).unwrap_or(Unframed::new(Status::Ok, text));
         // The guard reads only the first text of a result, so several become one.
         let is_as_given =

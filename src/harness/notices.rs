@@ -1,24 +1,28 @@
 //! Finds what hooks and libsig itself have put into a result, which the tool did not return.
 
-use super::HOOK_PREFIX;
-use super::frame::head;
+use memchr::memmem;
+
+use super::{ALL, HOOK_PREFIX};
+use crate::guard::is_notice;
 use crate::{Part, Status, ToolResult};
 
-/// The tags of what is added at the end of a result: by the library, by Gemini CLI and by Claude Code.
-const ADDED: [(&str, &str); 3] = [
-    ("<libsig_notice>", "</libsig_notice>"),
-    ("<hook_context>", "</hook_context>"),
-    ("<system-reminder>", "</system-reminder>"),
+/// What is added at the end of a result by the library, Gemini CLI and Claude Code: the gap before it, and its tags.
+const ADDED: [(&str, &str, &str); 3] = [
+    ("\n", "<libsig_notice>", "</libsig_notice>"),
+    ("\n\n", "<hook_context>", "</hook_context>"),
+    ("\n\n", "<system-reminder>", "</system-reminder>"),
 ];
 /// A harness's words before a hook's reason, which may quote the hook's command, are shorter than this.
 const LONGEST_DENIAL: usize = 512;
+/// A notice holds a few messages, which quote only the start of a call.
+const LONGEST_NOTICE: usize = 2048;
 
 /// Takes the notices off the end of a result. A result that had one must equal the same result without it.
 pub(super) fn remove_from(result: &mut ToolResult) {
     while let Some(last) = result.parts.iter().rposition(Part::is_text) {
         let (text, has_company) = (&result.parts[last].data, result.parts.len() > 1);
-        // Qwen Code adds a hook's notice to a list of parts as it is.
-        let is_bare_notice = has_company && last > 0 && text.starts_with(HOOK_PREFIX.as_bytes());
+        // Qwen Code gives a hook's notice a part of its own with no tag, and so does the library for MCP.
+        let is_bare_notice = last > 0 && (text.starts_with(HOOK_PREFIX.as_bytes()) || is_from_guard(text));
         match if is_bare_notice { Some(&[][..]) } else { before_notice(text) } {
             Some([]) if has_company => drop(result.parts.remove(last)),
             Some(mut rest) => {
@@ -33,20 +37,30 @@ pub(super) fn remove_from(result: &mut ToolResult) {
 }
 
 fn before_notice(text: &[u8]) -> Option<&[u8]> {
-    let (opening, _) = ADDED.iter().find(|(_, closing)| text.trim_ascii_end().ends_with(closing.as_bytes()))?;
-    let (before, notice) = text.split_at(memchr::memmem::rfind(text, opening.as_bytes())?);
+    let (gap, opening, _) = ADDED.iter().find(|(.., closing)| text.trim_ascii_end().ends_with(closing.as_bytes()))?;
+    let (before, notice) = text.split_at(memmem::rfind(text, opening.as_bytes())?);
     // Claude Code answers some calls with a reminder alone, such as that a file is empty.
     let is_the_answer = before.is_empty()
         && *opening == "<system-reminder>"
-        && [&b"libsig"[..], b" hook "].iter().all(|word| memchr::memmem::find(notice, word).is_none());
-    (!is_the_answer).then(|| before.strip_suffix(b"\n\n").or_else(|| before.strip_suffix(b"\n")).unwrap_or(before))
+        && [&b"libsig"[..], b" hook "].iter().all(|word| memmem::find(notice, word).is_none());
+    (!is_the_answer).then(|| before.strip_suffix(gap.as_bytes()).unwrap_or(before))
 }
 
-/// Whether a result is the live hook's refusal of its call, after one of the harness's `denials` or by itself.
-pub(super) fn is_refusal(text: &str, status: Status, denials: &[&str]) -> bool {
-    head(text, LONGEST_DENIAL).split_once(HOOK_PREFIX).is_some_and(|(before, _)| {
-        let is_flagged = status != Status::Ok && !before.contains('\n');
-        denials.iter().any(|denial| before.ends_with(denial))
-            || is_flagged && (before.is_empty() || before.contains(" hook"))
-    })
+/// Whether a result is the guard's refusal of its call: from the library, or from the live hook in a harness's words.
+pub(super) fn is_refusal(result: &ToolResult) -> bool {
+    let text = result.texts().next().unwrap_or_default();
+    // A script of Codex's has its header in a part of its own.
+    let is_from_hook = result.texts().take(2).any(|text| {
+        memmem::find(&text[..text.len().min(LONGEST_DENIAL)], HOOK_PREFIX.as_bytes()).is_some_and(|start| {
+            let before = String::from_utf8_lossy(&text[..start]);
+            let is_flagged = result.status != Status::Ok && !before.contains('\n');
+            ALL.iter().flat_map(|harness| harness.denials).any(|denial| before.ends_with(denial))
+                || is_flagged && (before.is_empty() || before.contains(" hook"))
+        })
+    });
+    is_from_hook || is_from_guard(text.strip_prefix(b"Error: ").unwrap_or(text))
+}
+
+fn is_from_guard(text: &[u8]) -> bool {
+    text.len() <= LONGEST_NOTICE && str::from_utf8(text).is_ok_and(is_notice)
 }

@@ -68,9 +68,17 @@ impl Replayer {
             new_recorder: &new_recorder,
             finished: &mut finished,
             open: BTreeMap::new(),
+            total: Counts::default(),
             warnings: Vec::new(),
         };
         let outcome = transcript::read(log, &self.read_options, &mut replays);
+        let Counts { calls, results, .. } = replays.total;
+        // A call without a result is no evidence, so such a log would pass for one without loops.
+        if results < calls - results {
+            let problem =
+                format!("the log has no result for {} of {calls} calls, so loops may go unseen", calls - results);
+            replays.warnings.push(Fault::new(problem));
+        }
         (replays.warnings, outcome)
     }
 }
@@ -82,6 +90,8 @@ struct Replays<'a, R> {
     finished: &'a mut dyn FnMut(Replayed<R>),
     /// The runs that have started and not ended, by their numbers.
     open: BTreeMap<usize, Box<Replay<'a, R>>>,
+    /// The sums over the runs that have ended.
+    total: Counts,
     warnings: Vec<Fault>,
 }
 
@@ -107,6 +117,7 @@ impl<R: Recorder> Listener for Replays<'_, R> {
             Event::Start(origin) => drop(self.open.insert(run, Box::new(self.start(origin)?))),
             Event::End => {
                 let Replay { origin, tally, recorder, .. } = *self.open.remove(&run).expect(STARTED);
+                self.total += tally.counts;
                 (self.finished)(Replayed { number: run, origin, counts: tally.counts, recorder });
             }
             event => self.open.get_mut(&run).expect(STARTED).play(event)?,

@@ -21,7 +21,7 @@ pub fn speaker_in<'a>(harness: &Harness, blocks: impl IntoIterator<Item = Field<
 }
 
 /// A block's text, or `None` if it is another kind of block.
-fn text_of(block: Field<'_>) -> Option<Field<'_>> {
+pub fn text_of(block: Field<'_>) -> Option<Field<'_>> {
     if block.is_string() {
         return Some(block);
     }

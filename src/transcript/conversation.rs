@@ -205,7 +205,7 @@ impl OpenResponse {
     fn takes(&self, part_of: PartOf<'_>) -> bool {
         match part_of {
             PartOf::NewResponse | PartOf::ResponseWithId("") => false,
-            PartOf::LatestWithoutResults => self.result_count == 0,
+            PartOf::LatestWithoutResults => self.result_count == self.answered_early.len(),
             PartOf::ResponseWithId(id) => id == self.id,
         }
     }

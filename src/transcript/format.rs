@@ -12,6 +12,8 @@ pub enum LogFormat {
     GeminiCli,
     /// The session logs of Claude Code, and its `stream-json` output.
     ClaudeCode,
+    /// The conversation history of a task in Cline, Roo Code or Kilo Code.
+    Cline,
     /// The contents of Gemini's API.
     Gemini,
     /// The messages of Anthropic's API.
@@ -31,6 +33,7 @@ impl LogFormat {
         Self::CodexRollout,
         Self::GeminiCli,
         Self::ClaudeCode,
+        Self::Cline,
         Self::Gemini,
         Self::Anthropic,
         Self::OpenAiChat,
@@ -45,6 +48,7 @@ impl LogFormat {
             Self::CodexRollout => "codex-rollout",
             Self::GeminiCli => "gemini-cli",
             Self::ClaudeCode => "claude-code",
+            Self::Cline => "cline",
             Self::Gemini => "gemini",
             Self::Anthropic => "anthropic",
             Self::OpenAiChat => "openai-chat",

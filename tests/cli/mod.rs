@@ -1,9 +1,11 @@
 //! The `sig` command, run as a user runs it.
 
 mod agents;
+mod cline;
 mod events;
 mod files;
 mod formats;
+mod harnesses;
 mod options;
 mod reports;
 mod shared;

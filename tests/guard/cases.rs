@@ -42,7 +42,12 @@ fn replay(trace: &str) -> Vec<(usize, Verdict)> {
 
 #[test]
 fn every_scenario_gets_its_expected_verdicts() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/cases");
+    check_folder("tests/data/cases", replay);
+}
+
+/// Holds the rulings that `replay` finds in each file of a folder against the folder's `expected.tsv`.
+pub fn check_folder(folder: &str, replay: impl Fn(&str) -> Vec<(usize, Verdict)>) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let expected = fs::read_to_string(folder.join("expected.tsv")).unwrap();
     assert_eq!(expected.lines().count(), fs::read_dir(&folder).unwrap().count(), "a header, and a row per trace");
     for row in expected.lines().skip(1) {

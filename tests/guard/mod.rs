@@ -1,7 +1,7 @@
 //! The loop guard, as a host uses it: through contexts and rounds, and by itself.
 
 mod agent;
-mod cases;
+pub mod cases;
 mod comparing;
 mod failures;
 mod ladder;

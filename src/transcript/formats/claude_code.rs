@@ -44,6 +44,10 @@ impl Reader for ClaudeCode {
         if !uuid.is_empty() && self.seen.replace(self.hasher.hash_one((uuid, message.raw())), ()).is_some() {
             return Ok(());
         }
+        // A fork starts with copies of its parent's lines, and the parent's own log has those calls.
+        if line.has("forkedFrom") {
+            return Ok(());
+        }
         let (agent, message) = (self.agent(&line), message.object());
         // A `progress` line is left out, because it is a copy of a line in a sub-agent's own log.
         match line.word("type") {

@@ -1,7 +1,7 @@
 //! Codex's rollouts: Responses items, each with a time, among lines that tell the interface what to show.
 
 use super::openai_responses;
-use crate::harness::{CODEX, Harness, status_of_command};
+use crate::harness::{CODEX, Harness, status_of_command, text_of_command};
 use crate::transcript::agents::{Agents, Reader};
 use crate::transcript::content::{self, Speaker, time_of};
 use crate::transcript::conversation::Conversation;
@@ -14,8 +14,9 @@ const REMEMBERED_CALLS: usize = 1 << 10;
 
 #[derive(Default)]
 pub struct Codex {
-    /// It is `None` until the session's own `session_meta` has been read. A later one is a copy of its parent's.
-    inheritance: Option<Inheritance>,
+    inheritance: Inheritance,
+    /// The session has begun and has made no call, so a `session_meta` now is a copy of its parent's.
+    is_starting: bool,
     /// What the events say of each recent call, by its id.
     calls: Recent<String, Work, REMEMBERED_CALLS>,
     /// What they say of work that no call has the id of, since the last script began or answered. A script did it.
@@ -37,6 +38,8 @@ struct Work {
     any_failed: bool,
     any_succeeded: bool,
     has_edited: bool,
+    /// The exit code of the last command among them.
+    exit_code: Option<i64>,
 }
 
 pub fn recognises(record: &Fields<'_>) -> bool {
@@ -52,12 +55,14 @@ impl Reader for Codex {
     fn read(&mut self, record: Field<'_>, agents: &mut Agents<'_, '_>) -> Result<()> {
         let (line, conversation) = (record.object(), &mut agents.main()?);
         let payload = line.object("payload");
-        if self.inheritance.as_mut().is_some_and(|inheritance| inheritance.covers(&line, &payload)) {
+        if line.word("type") == "session_meta" && !std::mem::replace(&mut self.is_starting, true) {
+            self.inheritance = Inheritance::of(&payload);
+        }
+        if self.inheritance.covers(&line, &payload) {
             return Ok(());
         }
         // Other events repeat what the items say, and a `compacted` line's history repeats what came before it.
         match (line.word("type"), payload.word("type")) {
-            ("session_meta", _) => drop(self.inheritance.get_or_insert_with(|| Inheritance::of(&payload))),
             ("response_item", _) => self.read_item(&line, &payload, conversation)?,
             ("event_msg", "user_message") => {
                 let text = payload.get("message").string();
@@ -88,6 +93,7 @@ impl Codex {
                 return conversation.add_message(Speaker::User);
             }
             _ if item.has("call_id") => {
+                self.is_starting = false;
                 self.calls.put(item.get("call_id").string(), Work::default());
                 if item.word("name") == "exec" {
                     self.in_script = Work::default();
@@ -100,10 +106,11 @@ impl Codex {
 
     fn read_event(&mut self, event: &Fields<'_>) {
         let has_bad_status = matches!(event.word("status"), "failed" | "declined");
+        let exit_code = || event.get("exit_code").raw().parse().ok();
         let (has_failed, edits) = match event.word("type") {
             "CommandExecution" | "exec_command_end" => {
                 let failed_with = |code| status_of_command(code, event.word("aggregated_output")) != Status::Ok;
-                (event.get("exit_code").raw().parse().map_or(has_bad_status, failed_with), false)
+                (exit_code().map_or(has_bad_status, failed_with), false)
             }
             "FileChange" | "patch_apply_end" => (has_bad_status || event.get("success").raw() == "false", true),
             "McpToolCall" | "DynamicToolCall" => (has_bad_status, false),
@@ -117,6 +124,7 @@ impl Codex {
         work.any_failed |= has_failed;
         work.any_succeeded |= !has_failed;
         work.has_edited |= edits && !has_failed;
+        work.exit_code = exit_code().or(work.exit_code);
     }
 
     fn read_result(&mut self, item: &Fields<'_>, time_ms: Option<u64>, conversation: &mut Conversation<'_>) {
@@ -125,14 +133,20 @@ impl Codex {
         let Some((call, result)) = conversation.pair(logged) else { return };
         let is_script = matches!(&*call.tool, "exec" | "wait");
         let work = if is_script { std::mem::take(&mut self.in_script) } else { own };
-        if work.any_failed && !work.any_succeeded && result.status == Status::Ok {
-            result.status = Status::Error;
-        }
-        // A script that edits and then runs failing tests has done new work, as two such calls would have.
-        if is_script && work.has_edited && result.status != Status::Cancelled {
-            call.effect = Some(Effect::Write);
-            result.status = Status::Ok;
-            result.replace_text(Part::text(format!("Exit code: 0\n{}", result.text())));
+        let exit_code = match result.status {
+            // A script that edits and then runs failing tests has done new work, as two such calls would have.
+            Status::Ok | Status::Error if is_script && work.has_edited => {
+                (call.effect, result.status) = (Some(Effect::Write), Status::Ok);
+                Some(0)
+            }
+            Status::Ok if work.any_failed && !work.any_succeeded => {
+                result.status = Status::Error;
+                work.exit_code
+            }
+            _ => None,
+        };
+        if let Some(exit_code) = exit_code {
+            result.replace_text(Part::text(text_of_command(exit_code, &result.text())));
         }
     }
 }

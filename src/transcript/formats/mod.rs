@@ -3,6 +3,7 @@
 mod anthropic;
 mod atif;
 mod claude_code;
+mod cline;
 mod codex;
 mod gemini;
 mod gemini_cli;
@@ -26,6 +27,7 @@ pub(super) fn recognises(format: LogFormat, record: &Fields<'_>) -> bool {
         LogFormat::CodexRollout => codex::recognises(record),
         LogFormat::GeminiCli => gemini_cli::recognises(record),
         LogFormat::ClaudeCode => claude_code::recognises(record),
+        LogFormat::Cline => cline::recognises(record),
         LogFormat::Gemini => gemini::recognises(record),
         LogFormat::Anthropic => anthropic::recognises(record),
         LogFormat::OpenAiChat => openai_chat::recognises(record),
@@ -41,6 +43,7 @@ pub(super) fn read(values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin)
         LogFormat::CodexRollout => &mut codex::Codex::default(),
         LogFormat::GeminiCli => &mut gemini_cli::GeminiCli::default(),
         LogFormat::ClaudeCode => &mut claude_code::ClaudeCode::default(),
+        LogFormat::Cline => &mut cline::Cline,
         LogFormat::Gemini => &mut gemini::Gemini,
         LogFormat::Anthropic => &mut anthropic::Anthropic,
         LogFormat::OpenAiChat => &mut openai_chat::OpenAiChat,
