@@ -36,6 +36,10 @@ pub fn warn(message: &str) {
     say("warning", AnsiColor::Yellow, message);
 }
 
+pub fn note(message: &str) {
+    say("note", AnsiColor::Cyan, message);
+}
+
 fn say(label: &str, colour: AnsiColor, message: &str) {
     let style = colour.on_default().bold();
     // If standard error is closed too, there is no one left to tell.

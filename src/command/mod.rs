@@ -12,6 +12,7 @@ mod options;
 mod printable;
 mod report;
 mod run;
+mod spool;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};

@@ -11,7 +11,6 @@ use clap::{Args, Parser};
 use serde_json::Value;
 
 use super::console::fault_in;
-use super::run::Keep;
 use crate::replay::{Replayer, Tools};
 use crate::transcript::for_command::{decoded, line_breaks, parse_json};
 use crate::transcript::{Fault, LogFormat, Pointer, ReadOptions};
@@ -38,7 +37,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Audit {
-    /// Files or folders of logs; `-`, or none, for standard input
+    /// Files or folders of logs, which may be .gz or .zst; `-`, or none, for standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// The logs' format [default: recognised in each file]
@@ -63,6 +62,9 @@ pub struct Audit {
     /// How many of the worst runs to show [default: 5, and 100 on the page]
     #[arg(long, value_name = "N", help_heading = "Report")]
     pub top: Option<usize>,
+    /// Name each file in a folder that was skipped, and say why
+    #[arg(long, help_heading = "Report")]
+    pub show_skipped: bool,
 
     #[command(flatten)]
     guard: GuardFlags,
@@ -122,10 +124,6 @@ fn rule_threshold(text: &str) -> anyhow::Result<(Rule, Threshold)> {
 }
 
 impl Audit {
-    pub fn keep(&self) -> Keep {
-        Keep { verdicts: self.json, details: self.html.is_some() }
-    }
-
     pub fn replayer(&self) -> anyhow::Result<Replayer> {
         let guard = self.guard.options()?;
         let mut tools = Tools::default();

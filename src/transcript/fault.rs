@@ -13,12 +13,24 @@ pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 pub struct Fault {
     line: Option<u64>,
     message: String,
+    /// It is false if the input could not be looked at, because its source failed or it is past a limit.
+    is_about_content: bool,
 }
 
 impl Fault {
     /// A fault whose line is not known.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { line: None, message: message.into() }
+        Self { line: None, message: message.into(), is_about_content: true }
+    }
+
+    /// A fault that says nothing about what the input holds.
+    pub(super) fn unread(message: impl Into<String>) -> Self {
+        Self { is_about_content: false, ..Self::new(message) }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_about_content(&self) -> bool {
+        self.is_about_content
     }
 
     /// The line at fault, counted from 1, if it is known.
@@ -51,7 +63,7 @@ impl Fault {
             _ if error.is_data() => cause.to_owned(),
             _ => format!("not JSON: {cause}, near: {}", excerpt(json, line, error.column())),
         };
-        Self { line: Some(line as u64), message }
+        Self::new(message).at(line as u64)
     }
 
     /// Sets the line, unless it is known already.
@@ -86,7 +98,7 @@ fn excerpt(text: &[u8], line: usize, column: usize) -> String {
 
 impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
-        Self::new(error.to_string())
+        Self::unread(error.to_string())
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Values<'a> {
     /// The line on which the unread part starts.
     line: u64,
     exhausted: bool,
+    /// The source's error. It waits until the values that came before it have been read.
+    failure: Option<Fault>,
     /// Whether an array at the top level is read one element at a time, and not as one value.
     opens_arrays: bool,
     place: Place,
@@ -55,6 +57,7 @@ impl<'a> Values<'a> {
             start: 0,
             line: 1,
             exhausted: false,
+            failure: None,
             opens_arrays,
             place: Place::Outside,
             cut_line: None,
@@ -99,7 +102,7 @@ impl<'a> Values<'a> {
         if !self.seek_value()? || self.place != Place::Outside {
             return Ok(None);
         }
-        if self.unread().len() < LINE_BYTES && !self.exhausted {
+        if self.unread().len() < LINE_BYTES && !self.exhausted && self.failure.is_none() {
             self.fill()?;
         }
         let window = &self.unread()[..self.unread().len().min(CHUNK_BYTES)];
@@ -142,9 +145,9 @@ impl<'a> Values<'a> {
 
     /// Moves past white space and an array's punctuation. Returns false at the end of the input or of an array.
     fn seek_value(&mut self) -> Result<bool> {
-        loop {
+        while self.place != Place::Closed {
             self.place = match (self.place, self.seek_byte()?) {
-                (Place::Closed, _) | (Place::Outside, None) => return Ok(false),
+                (Place::Outside, None) => return Ok(false),
                 (_, None) => return Err(Fault::new("the array is never closed").at(self.line)),
                 (Place::Outside, Some(b'[')) if self.opens_arrays => Place::FirstElement,
                 (Place::FirstElement | Place::Separator, Some(b']')) => Place::Closed,
@@ -154,6 +157,7 @@ impl<'a> Values<'a> {
             };
             self.advance(1);
         }
+        Ok(false)
     }
 
     fn seek_byte(&mut self) -> Result<Option<u8>> {
@@ -195,15 +199,21 @@ impl<'a> Values<'a> {
 
     /// Reads more input. It doubles what is unread, so that all the attempts to parse a long value take linear time.
     fn fill(&mut self) -> Result<()> {
+        if let Some(failure) = self.failure.take() {
+            return Err(failure.at(self.line));
+        }
         self.buffer.drain(..std::mem::take(&mut self.start));
         let held = self.buffer.len();
         if held >= MAX_VALUE_BYTES {
             let message = format!("one JSON value is over the limit of {} MiB", MAX_VALUE_BYTES >> 20);
-            return Err(Fault::new(message).at(self.line));
+            return Err(Fault::unread(message).at(self.line));
         }
         let wanted = held.max(CHUNK_BYTES).min(MAX_VALUE_BYTES - held);
-        self.buffer.try_reserve_exact(wanted).map_err(|_| Fault::new("out of memory").at(self.line))?;
-        self.exhausted = self.source.by_ref().take(wanted as u64).read_to_end(&mut self.buffer)? < wanted;
+        self.buffer.try_reserve_exact(wanted).map_err(|_| Fault::unread("out of memory").at(self.line))?;
+        match self.source.by_ref().take(wanted as u64).read_to_end(&mut self.buffer) {
+            Ok(length) => self.exhausted = length < wanted,
+            Err(error) => self.failure = Some(error.into()),
+        }
         Ok(())
     }
 }

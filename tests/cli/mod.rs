@@ -2,8 +2,10 @@
 
 mod agents;
 mod cline;
+mod compressed;
 mod events;
 mod files;
+mod folders;
 mod formats;
 mod harnesses;
 mod options;

@@ -67,6 +67,14 @@ impl Folder {
         output(&mut self.command(args))
     }
 
+    /// Runs the command under a limit of the shell's `ulimit`, such as `-n 16`.
+    #[cfg(unix)]
+    pub fn sig_within(&self, limit: &str, args: &[&str]) -> Output {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!(r#"ulimit {limit} && exec "$@""#), "sh", env!("CARGO_BIN_EXE_sig")]).args(args);
+        output(shell.current_dir(self.0.path()).env_clear().stdin(Stdio::null()))
+    }
+
     pub fn pipe(&self, input: impl AsRef<[u8]>, args: &[&str]) -> Output {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(input.as_ref()).unwrap();

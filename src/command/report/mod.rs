@@ -19,6 +19,8 @@ pub struct Summary {
     pub refusing_runs: usize,
     /// The inputs that could not be read, each with its error.
     pub errors: Vec<String>,
+    /// How many files in folders were no logs.
+    pub skipped: usize,
     /// The worst first.
     pub worst: Vec<Run>,
     room: usize,
@@ -58,6 +60,12 @@ impl Summary {
         self.refusing_runs += other.refusing_runs;
         self.errors.extend(other.errors);
         other.worst.into_iter().for_each(|run| self.rank(run));
+    }
+
+    /// Says how many files were skipped, if any were.
+    pub fn skipped_files(&self) -> Option<String> {
+        let what = if self.skipped == 1 { "is no log" } else { "are no logs" };
+        (self.skipped > 0).then(|| format!("{} that {what}", counted(self.skipped, "file")))
     }
 
     pub fn figures(&self) -> [Figure; 4] {

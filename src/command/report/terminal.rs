@@ -47,6 +47,9 @@ pub fn write(out: &mut impl Write, summary: &Summary, top: usize) -> io::Result<
     if summary.counts.results * 2 < summary.counts.calls {
         writeln!(out, "Most calls have no recorded result, and the guard cannot judge those.")?;
     }
+    if let Some(files) = summary.skipped_files() {
+        writeln!(out, "Skipped: {files}. To list them: --show-skipped.")?;
+    }
     if !summary.errors.is_empty() {
         writeln!(out, "Left out: {} that could not be read.", counted(summary.errors.len(), "input"))?;
     }

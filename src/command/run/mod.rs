@@ -2,28 +2,17 @@
 
 mod timeline;
 
-use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
-
-use tempfile::SpooledTempFile;
 
 pub use timeline::{Cell, Detail, Mark, Timeline};
 
 use crate::command::printable;
-use crate::replay::{self, Counts, Replayed, ReportedVerdict, Step};
+use crate::command::spool::Spooled;
+use crate::replay::{self, Counts, Replayed, Step};
 use crate::transcript::{Fault, Origin};
 use crate::{Call, Ruling, Verdict};
 
-/// Verdicts past this size wait in a temporary file.
-const SPOOL_BYTES: usize = 256 << 10;
 const EVIDENCE_BYTES: usize = 400;
-
-/// Which costly parts of a run to keep. Only some reports need them.
-#[derive(Clone, Copy, Default)]
-pub struct Keep {
-    pub verdicts: bool,
-    pub details: bool,
-}
 
 pub struct Run {
     pub file: String,
@@ -35,7 +24,7 @@ pub struct Run {
     /// The first warning, block and stop of the loop that went furthest.
     pub evidence: Vec<Evidence>,
     /// Every verdict as JSON, with commas between.
-    pub verdicts: Option<BufWriter<SpooledTempFile>>,
+    pub verdicts: Option<Spooled>,
 }
 
 impl Run {
@@ -60,10 +49,10 @@ fn strongest(evidence: &[Evidence]) -> Verdict {
 /// Gathers the parts of a [`Run`] while it is replayed.
 #[derive(Default)]
 pub struct Recorder {
-    keep: Keep,
+    keeps_details: bool,
     timeline: Timeline,
     evidence: Vec<Evidence>,
-    verdicts: Option<BufWriter<SpooledTempFile>>,
+    verdicts: Option<Spooled>,
     /// The evidence of the latest loop.
     ladder: Vec<Evidence>,
     after_user: bool,
@@ -78,14 +67,17 @@ impl replay::Recorder for Recorder {
         for ruling in step.rulings {
             self.add_evidence(step.index, step.call, ruling);
         }
-        if self.keep.verdicts {
-            step.reported_verdicts().try_for_each(|verdict| self.spool(&verdict))?;
+        if let Some(verdicts) = &mut self.verdicts {
+            for verdict in step.reported_verdicts() {
+                let comma = if verdicts.is_empty() { "" } else { "," };
+                verdicts.push(format!("{comma}{}", printable::json(&verdict)).as_bytes())?;
+            }
         }
         self.timeline.push(Cell {
             mark: Mark::of(step.verdict, step.duplicate_of.is_some()),
             after_user: std::mem::take(&mut self.after_user) && step.index > 0,
             after_compaction: std::mem::take(&mut self.after_compaction),
-            detail: self.keep.details.then(|| Arc::new(Detail::new(step))),
+            detail: self.keeps_details.then(|| Arc::new(Detail::new(step))),
         });
         Ok(())
     }
@@ -100,8 +92,9 @@ impl replay::Recorder for Recorder {
 }
 
 impl Recorder {
-    pub fn new(keep: Keep) -> Self {
-        Self { keep, ..Self::default() }
+    /// Only some reports need the costly parts: every verdict, and each call's details.
+    pub fn new(verdicts: Option<Spooled>, keeps_details: bool) -> Self {
+        Self { verdicts, keeps_details, ..Self::default() }
     }
 
     fn add_evidence(&mut self, index: usize, call: &Call<'_>, ruling: &Ruling) {
@@ -114,11 +107,5 @@ impl Recorder {
         if ruling.verdict > strongest(&self.evidence) {
             self.evidence.clone_from(&self.ladder);
         }
-    }
-
-    fn spool(&mut self, verdict: &ReportedVerdict<'_>) -> io::Result<()> {
-        let comma = if self.verdicts.is_some() { "," } else { "" };
-        let spool = self.verdicts.get_or_insert_with(|| BufWriter::new(SpooledTempFile::new(SPOOL_BYTES)));
-        write!(spool, "{comma}{}", printable::json(verdict))
     }
 }
