@@ -211,6 +211,10 @@ impl fmt::Debug for Context {
 
 impl State {
     pub(crate) fn remember(&mut self, call: &Ended<'_>, tuning: &Tuning) {
+        // Only a replay has no history. `new` refuses that option to a host.
+        if tuning.history_size == 0 {
+            return;
+        }
         let record = call.to_record(tuning.excerpt_bytes as usize);
         let counts = record.counts();
         let mut refines = false;

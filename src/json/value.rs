@@ -8,23 +8,34 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::scan::{Span, scan};
+use super::string::unescape;
 use super::text::{clip, replace_lone_surrogates, respell_lone_surrogates, string_tracker};
+
+/// Few objects have more members than this, so their lists need not grow.
+const USUAL_PARTS: usize = 16;
 
 /// The text of one valid JSON value.
 #[derive(Clone, Copy)]
 pub(crate) struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
+    /// `text` must be just what [`scan`] has measured, or one of the parts that it found.
+    #[cfg(feature = "transcript")]
+    pub(crate) fn scanned(text: &'a str) -> Self {
+        Self(text)
+    }
+
     pub(crate) fn raw(self) -> &'a str {
         self.0
     }
 
     pub(crate) fn object(self) -> Option<Object<'a>> {
-        self.read_if('{')
+        self.parts_if('{', |Span { key, value }| (Self(&self.0[key]), Self(&self.0[value]))).map(Object)
     }
 
     pub(crate) fn array(self) -> Option<Vec<Self>> {
-        self.read_if('[')
+        self.parts_if('[', |span| Self(&self.0[span.value]))
     }
 
     pub(crate) fn is_null(self) -> bool {
@@ -38,6 +49,11 @@ impl<'a> Json<'a> {
     /// A string's text, with U+FFFD for each lone surrogate.
     pub(crate) fn string(self) -> Option<Cow<'a, str>> {
         self.string_with(replace_lone_surrogates)
+    }
+
+    /// A string's text, which is not UTF-8 if it has a lone surrogate.
+    pub(crate) fn string_bytes(self) -> Option<Vec<u8>> {
+        Some(unescape(self.0.strip_prefix('"')?.strip_suffix('"')?.as_bytes()))
     }
 
     /// The JSON text that a string holds. A lone surrogate can only stand in it as an escape.
@@ -73,8 +89,9 @@ impl<'a> Json<'a> {
         }
     }
 
-    fn read_if<T: Deserialize<'a>>(self, opening: char) -> Option<T> {
-        self.0.starts_with(opening).then(|| serde_json::from_str(self.0).ok())?
+    fn parts_if<T>(self, opening: char, part: impl Fn(Span) -> T) -> Option<Vec<T>> {
+        let mut parts = self.0.starts_with(opening).then(|| Vec::with_capacity(USUAL_PARTS))?;
+        scan(self.0.as_bytes(), &mut |span| parts.push(part(span))).ok().map(|_| parts)
     }
 
     fn string_with(self, mend: fn(&str) -> Cow<'_, str>) -> Option<Cow<'a, str>> {
@@ -82,7 +99,8 @@ impl<'a> Json<'a> {
         if !inner.contains('\\') {
             return Some(inner.into());
         }
-        serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&mend(self.0))).ok().map(Cow::Owned)
+        let decode = |json: &str| String::from_utf8(Json(json).string_bytes()?).ok();
+        decode(self.0).or_else(|| decode(&mend(self.0))).map(Cow::Owned)
     }
 }
 

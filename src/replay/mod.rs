@@ -50,7 +50,7 @@ impl Replayer {
     pub fn new(read_options: ReadOptions, guard: GuardOptions, tools: Tools) -> crate::Result<Self> {
         let mut options = ContextOptions { guard, ..ContextOptions::default() };
         // The guard keeps evidence of its own, and no report shows the history or the patterns.
-        options.tuning.history_size = 1;
+        options.tuning.history_size = 0;
         Ok(Self { read_options, policy: Arc::new(Policy::new(&options.guard)?), options, tools })
     }
 

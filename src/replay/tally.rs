@@ -8,6 +8,7 @@ use lru::LruCache;
 use serde::Serialize;
 
 use super::Step;
+use crate::signature::with_canonical;
 use crate::{Call, Ruling, ToolResult, Verdict};
 
 /// How many distinct calls are remembered, to count duplicates.
@@ -88,9 +89,9 @@ impl Tally {
 
     /// Returns the index of the last equal call.
     fn remember(&mut self, call: &Call<'_>, index: usize) -> Option<usize> {
-        let canonical = crate::canonical(&call.args);
-        let args = canonical.as_ref().map_or(&*call.args, String::as_bytes);
-        let last = self.seen.put(self.hasher.hash_one((&call.tool, args)), index);
+        let hash = |args: &[u8]| self.hasher.hash_one((&call.tool, args));
+        let hash = with_canonical(&call.args, hash).unwrap_or_else(|_| hash(&call.args));
+        let last = self.seen.put(hash, index);
         if self.seen.len() > REMEMBERED_CALLS {
             self.seen.pop_lru();
         }

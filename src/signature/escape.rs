@@ -27,7 +27,7 @@ pub(super) fn respell(args: &[u8], mut at: usize, out: &mut [u8]) -> Result<(usi
 
 /// The UTF-16 unit and the length of the escape that `text` starts with, if it starts with one.
 #[inline]
-pub(super) fn decode(text: &[u8]) -> Option<(u16, usize)> {
+pub(crate) fn decode(text: &[u8]) -> Option<(u16, usize)> {
     let byte = match *text.strip_prefix(b"\\")? {
         [b'u', a, b, c, d, ..] => {
             let push = |unit: u16, digit: u8| Some(unit << 4 | char::from(digit).to_digit(16)? as u16);

@@ -19,6 +19,8 @@ mod text;
 mod writer;
 
 pub use compare::{dedup, detect_loops, equivalent, similarity, unique};
+pub(crate) use escape::decode as decode_escape;
+pub(crate) use string::escaped_bytes;
 pub use writer::CanonicalWriter;
 
 use crate::{Call, Result};

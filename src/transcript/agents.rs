@@ -1,13 +1,11 @@
 //! Keeps the conversations of a log's agents apart, while a format's reader goes through its records.
 
-use serde_json::value::RawValue;
-
 use super::conversation::{Backlog, Conversation};
 use super::event::{Origin, Runs};
 use super::fault::{Fault, Result};
 use super::field::Field;
 use super::recent::Recent;
-use super::values::Values;
+use super::values::{Value, Values};
 use crate::harness::{self, Harness};
 
 /// If more agents than this are at work, the one that has been silent longest is taken to have ended.
@@ -27,8 +25,8 @@ pub trait Reader {
 /// Gives `reader` each remaining record of a list, and then ends the runs that are still open.
 pub fn read(reader: &mut dyn Reader, values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin) -> Result<()> {
     let mut agents = Agents { runs, origin, harness: reader.harness(), open: Recent::default(), any_started: false };
-    while let Some((record, line)) = values.next::<Box<RawValue>>()? {
-        let record = Field::from(&*record);
+    while let Some(Value { json, line, .. }) = values.next()? {
+        let record = Field::from(json);
         if !record.is_object() {
             return Err(Fault::new(format!("a record of {} must be an object", agents.origin.format.name())).at(line));
         }

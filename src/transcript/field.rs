@@ -64,7 +64,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn text(self) -> Text {
-        self.0.and_then(|json| Text::of(json).ok()).unwrap_or_default()
+        self.0.map(Text::of).unwrap_or_default()
     }
 
     pub fn string(self) -> String {

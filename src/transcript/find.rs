@@ -2,15 +2,13 @@
 
 use std::io::Read;
 
-use serde_json::value::RawValue;
-
 use super::event::{Event, Listener, Origin, Runs};
 use super::fault::{Fault, Result};
 use super::field::{Field, Fields};
 use super::format::LogFormat;
 use super::formats;
 use super::pointer::Pointer;
-use super::values::{Values, decoded, line_breaks};
+use super::values::{Value, Values, decoded, line_breaks};
 
 /// The keys under which a request, a response or a saved session has its messages.
 const LIST_KEYS: [&str; 6] = ["messages", "contents", "output", "input", "history", "items"];
@@ -71,10 +69,10 @@ struct Finder<'a> {
 impl Finder<'_> {
     fn read_at(&mut self, pointer: &Pointer, values: &mut Values<'_>) -> Result<()> {
         while values.has_more()? {
-            while let Some((value, line)) = values.next::<Box<RawValue>>()? {
+            while let Some(Value { json, line, .. }) = values.next()? {
                 let missing = || Fault::new(format!("this value has nothing at {pointer}")).at(line);
-                let part = pointer.find((&*value).into()).ok_or_else(missing)?;
-                self.read_text(part, line + lines_before(part, value.get()), 1)?;
+                let part = pointer.find(json).ok_or_else(missing)?;
+                self.read_text(part, line + lines_before(part, json.raw()), 1)?;
             }
         }
         Ok(())
@@ -99,8 +97,8 @@ impl Finder<'_> {
     /// What comes before that record holds no call, so it cannot change a verdict.
     fn read_list(&mut self, values: &mut Values<'_>, depth: usize) -> Result<()> {
         let (mut first_plain, mut first_unknown) = (None, None);
-        while let Some((value, length)) = values.peek::<Box<RawValue>>()? {
-            let (json, line) = (Field::from(&*value), values.line());
+        while let Some(value) = values.peek()? {
+            let (json, line) = (Field::from(value.json()), values.line());
             let record = json.object();
             if let Some(format) = self.format_of(&record) {
                 self.found_format = true;
@@ -111,11 +109,11 @@ impl Finder<'_> {
                 let origin = Origin { format, line: first_plain.unwrap_or(line), agent: None };
                 return formats::read(values, &mut self.runs, origin);
             }
-            values.skip(length);
+            values.skip(&value);
             if json.is_array() {
-                self.read_text(value.get(), line, depth + 1)?;
+                self.read_text(json.raw(), line, depth + 1)?;
             } else if let Some(list) = message_list(&record) {
-                self.read_document(&record, list, line + lines_before(list, value.get()), depth + 1)?;
+                self.read_document(&record, list, line + lines_before(list, json.raw()), depth + 1)?;
             } else if !json.is_object() {
                 return Err(self.unknown_format().at(line));
             } else if is_plain_message(&record) {

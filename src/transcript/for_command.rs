@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::fault::{Fault, Result};
 use super::text::Text;
-use super::values::Values;
+use super::values::{Value, Values};
 pub use super::values::{decoded, line_breaks};
 
 /// Parses `text` as one JSON value.
@@ -19,8 +19,8 @@ pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 pub fn for_each_value(source: impl Read, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let mut values = Values::new(decoded(source), true);
     while values.has_more()? {
-        while let Some((value, line)) = values.next::<Box<RawValue>>()? {
-            visit(value.get()).map_err(|fault| fault.at(line))?;
+        while let Some(Value { json, line, .. }) = values.next()? {
+            visit(json.raw()).map_err(|fault| fault.at(line))?;
         }
     }
     values.cut_line().map_or(Ok(()), |line| Err(Fault::new("the last line is cut off").at(line)))
@@ -28,5 +28,5 @@ pub fn for_each_value(source: impl Read, mut visit: impl FnMut(&str) -> Result<(
 
 /// A string's content, or the canonical text of any other value.
 pub fn text_of(value: &RawValue) -> String {
-    Text::of(value.into()).unwrap_or_default().into_string()
+    Text::of(value.into()).into_string()
 }

@@ -1,10 +1,7 @@
 //! JSON values as the text that a model or a tool sent.
 
-use std::fmt;
-
-use serde::de::{self, Deserialize, Deserializer, Visitor};
-
 use crate::json::Json;
+use crate::signature::with_canonical;
 
 /// A string's content, or the JSON text of any other value.
 ///
@@ -13,50 +10,14 @@ use crate::json::Json;
 pub struct Text(pub Vec<u8>);
 
 impl Text {
-    pub fn of(json: Json<'_>) -> serde_json::Result<Self> {
-        let json = json.raw();
-        if json.starts_with('"') {
-            return serde_json::from_str::<StringText>(json).map(Self::from);
-        }
+    pub fn of(json: Json<'_>) -> Self {
         // The canonical spelling makes a pretty-printed file give the same verdicts as a compact one.
-        Ok(Self(crate::canonical(json).unwrap_or_else(|_| json.to_owned()).into_bytes()))
+        let canonical =
+            || with_canonical(json.raw().as_bytes(), <[u8]>::to_vec).unwrap_or_else(|_| json.compact().into());
+        Self(json.string_bytes().unwrap_or_else(canonical))
     }
 
     pub fn into_string(self) -> String {
         String::from_utf8(self.0).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
-    }
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::of(Json::deserialize(deserializer)?).map_err(de::Error::custom)
-    }
-}
-
-/// The [`Text`] of a string, which is read in one pass. Any other value is an error.
-#[derive(Default)]
-pub struct StringText(pub Text);
-
-impl From<StringText> for Text {
-    fn from(string: StringText) -> Self {
-        string.0
-    }
-}
-
-impl<'de> Deserialize<'de> for StringText {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self::default())
-    }
-}
-
-impl Visitor<'_> for StringText {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(Text(bytes.to_vec())))
     }
 }

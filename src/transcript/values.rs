@@ -1,17 +1,17 @@
 //! A stream of JSON values: JSON Lines, pretty-printed values, or the elements of an array.
 
 use std::io::Read;
+use std::ops::Range;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use super::fault::{Fault, Result};
+use crate::json::{Extent, Flaw, Json, Span, scan};
 
 /// A value is held in memory whole, so its size needs a limit.
 const MAX_VALUE_BYTES: usize = 512 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
-/// Few lines are longer than this. With this much in the buffer, the next line is nearly always there whole.
-const LINE_BYTES: usize = 16 << 10;
 
 /// Decodes UTF-8, or the encoding that a byte order mark names.
 pub fn decoded(source: impl Read) -> impl Read {
@@ -33,6 +33,34 @@ enum Place {
     Closed,
 }
 
+/// One value of the stream.
+pub struct Value<'a> {
+    pub json: Json<'a>,
+    /// The line on which it starts.
+    pub line: u64,
+    members: &'a [Span],
+}
+
+impl<'a> Value<'a> {
+    /// Each key with its value, if it is an object. They were found on the way, so this reads nothing again.
+    pub fn members(&self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+        let part = |range: &Range<usize>| Json::scanned(&self.json.raw()[range.clone()]);
+        self.members.iter().map(move |span| (part(&span.key), part(&span.value)))
+    }
+}
+
+/// A copy of the value that is next in the stream, which stays unread until it is given to [`Values::skip`].
+pub struct Peeked {
+    text: String,
+    extent: Extent,
+}
+
+impl Peeked {
+    pub fn json(&self) -> Json<'_> {
+        Json::scanned(&self.text)
+    }
+}
+
 pub struct Values<'a> {
     source: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
@@ -47,6 +75,8 @@ pub struct Values<'a> {
     opens_arrays: bool,
     place: Place,
     cut_line: Option<u64>,
+    /// The members of the value that was measured last.
+    members: Vec<Span>,
 }
 
 impl<'a> Values<'a> {
@@ -61,6 +91,7 @@ impl<'a> Values<'a> {
             opens_arrays,
             place: Place::Outside,
             cut_line: None,
+            members: Vec::new(),
         }
     }
 
@@ -87,37 +118,26 @@ impl<'a> Values<'a> {
         self.cut_line
     }
 
-    /// The next value, and the line on which it starts.
-    pub fn next<T: DeserializeOwned>(&mut self) -> Result<Option<(T, u64)>> {
-        let Some((value, length)) = self.peek()? else { return Ok(None) };
-        let line = self.line;
-        self.skip(length);
-        Ok(Some((value, line)))
+    pub fn next(&mut self) -> Result<Option<Value<'_>>> {
+        let Some(extent) = self.measure()? else { return Ok(None) };
+        let (start, line) = (self.start, self.line);
+        self.pass(extent);
+        let json = Json::scanned(checked_text(&self.buffer[start..self.start], line)?);
+        Ok(Some(Value { json, line, members: &self.members }))
     }
 
-    /// A faster [`Self::next`] for a `T` that has a line to itself. Anything else is left for `next` to read or report.
-    ///
-    /// The line is checked here for bad UTF-8 and control characters, so `T` may read its strings as unchecked bytes.
-    pub fn next_line<T: DeserializeOwned>(&mut self) -> Result<Option<(T, u64)>> {
-        if !self.seek_value()? || self.place != Place::Outside {
-            return Ok(None);
-        }
-        if self.unread().len() < LINE_BYTES && !self.exhausted && self.failure.is_none() {
-            self.fill()?;
-        }
-        let window = &self.unread()[..self.unread().len().min(CHUNK_BYTES)];
-        let Some(length) = memchr::memchr(b'\n', window) else { return Ok(None) };
-        let text = window[..length].trim_ascii_end();
-        let has_no_control = text.iter().fold(u8::MAX, |least, &byte| least.min(byte)) >= b' ';
-        let text = simdutf8::basic::from_utf8(text).ok().filter(|_| has_no_control);
-        let Some(value) = text.and_then(|text| serde_json::from_str(text).ok()) else { return Ok(None) };
-        (self.start, self.opens_arrays) = (self.start + length, false);
-        Ok(Some((value, self.line)))
+    pub fn peek(&mut self) -> Result<Option<Peeked>> {
+        let Some(extent) = self.measure()? else { return Ok(None) };
+        Ok(Some(Peeked { text: checked_text(&self.unread()[..extent.bytes], self.line)?.to_owned(), extent }))
     }
 
-    /// Moves past a peeked value.
-    pub fn skip(&mut self, length: usize) {
-        self.advance(length);
+    pub fn skip(&mut self, peeked: &Peeked) {
+        self.pass(peeked.extent);
+    }
+
+    fn pass(&mut self, value: Extent) {
+        self.start += value.bytes;
+        self.line += value.line_breaks;
         match self.place {
             // From here on the input is JSON Lines, in which an array is one value.
             Place::Outside => self.opens_arrays = false,
@@ -125,20 +145,19 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// The next value and its length in bytes, left unread.
-    pub fn peek<T: DeserializeOwned>(&mut self) -> Result<Option<(T, usize)>> {
+    /// Reads until the unread part starts with a whole value, if one is left.
+    fn measure(&mut self) -> Result<Option<Extent>> {
         if !self.seek_value()? {
             return Ok(None);
         }
         loop {
-            let mut stream = serde_json::Deserializer::from_slice(self.unread()).into_iter();
-            match stream.next() {
-                Some(Ok(value)) => return Ok(Some((value, stream.byte_offset()))),
-                Some(Err(error)) if !self.ran_out(&error) => {
-                    return Err(Fault::json(&error, self.unread()).below(self.line));
-                }
-                _ if self.exhausted => return self.cut_off().map(|()| None),
-                _ => self.fill()?,
+            let (text, members) = (&self.buffer[self.start..], &mut self.members);
+            members.clear();
+            match scan(text, &mut |span| members.extend((!span.key.is_empty()).then_some(span))) {
+                Ok(extent) if !runs_into_more(text, extent.bytes) => return Ok(Some(extent)),
+                Err(Flaw::Cut) if self.exhausted => return self.cut_off().map(|()| None),
+                Err(Flaw::Cut) => self.fill()?,
+                _ => return Err(explain(text, self.line)),
             }
         }
     }
@@ -168,14 +187,6 @@ impl<'a> Values<'a> {
             }
             self.fill()?;
         }
-    }
-
-    /// Whether more input could mend `error`. The parser calls a number that is cut short invalid, not incomplete.
-    fn ran_out(&self, error: &serde_json::Error) -> bool {
-        let text = self.unread();
-        let last_line = &text[memchr::memrchr(b'\n', text).map_or(0, |end| end + 1)..];
-        let is_at_end = || error.line() as u64 > line_breaks(text) && error.column() >= last_line.len();
-        error.is_eof() || error.to_string().starts_with("invalid number") && is_at_end()
     }
 
     /// Handles input that ends inside a value. That is an error, unless the value is an unfinished last line.
@@ -215,5 +226,22 @@ impl<'a> Values<'a> {
             Err(error) => self.failure = Some(error.into()),
         }
         Ok(())
+    }
+}
+
+/// Whether the value at the start of `text` is only the start of a word, as the year of a date is.
+fn runs_into_more(text: &[u8], length: usize) -> bool {
+    text[length - 1].is_ascii_alphanumeric() && text.get(length).is_some_and(|next| !b" \t\r\n,]".contains(next))
+}
+
+fn checked_text(value: &[u8], line: u64) -> Result<&str> {
+    simdutf8::basic::from_utf8(value).map_err(|_| explain(value, line))
+}
+
+/// Says what is wrong with the value at the start of `text`, in the words of a parser.
+fn explain(text: &[u8], line: u64) -> Fault {
+    match serde_json::from_slice::<&RawValue>(text) {
+        Err(error) => Fault::json(&error, text).below(line),
+        Ok(_) => Fault::new("not JSON").at(line),
     }
 }

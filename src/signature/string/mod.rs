@@ -84,7 +84,7 @@ fn by_blocks(vector: impl Vector, text: Text<'_>, start: usize, to: &mut [u8]) -
 /// In a row of backslashes every other one escapes. Adding a row's first bit to the row clears it, which picks out
 /// the rows that start on an even bit; those escape odd bits, and the others escape even bits.
 #[inline(always)]
-fn escaped_bytes(backslashes: u64, first_is_escaped: bool) -> (u64, bool) {
+pub(crate) fn escaped_bytes(backslashes: u64, first_is_escaped: bool) -> (u64, bool) {
     const EVEN: u64 = 0x5555_5555_5555_5555;
     let rows = backslashes & !u64::from(first_is_escaped);
     let even_starts = rows & !(rows << 1) & EVEN;

@@ -1,30 +1,69 @@
 //! libsig's own trace format: one call or event to a line.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
+use crate::json::Json;
 use crate::transcript::event::{Event, Listener, Origin, Response, Runs};
 use crate::transcript::fault::{Fault, Result};
 use crate::transcript::field::Fields;
-use crate::transcript::text::{StringText, Text};
-use crate::transcript::values::Values;
+use crate::transcript::text::Text;
+use crate::transcript::values::{Value, Values, line_breaks};
 use crate::{Call, Effect, Status, ToolResult};
 
-/// One line of a trace. `R` is the type with which its arguments and its result are read.
-#[derive(Deserialize)]
-#[serde(expecting = "a call or an event")]
-struct Line<R> {
+/// One line of a trace.
+#[derive(Default)]
+struct Line {
     event: Option<Marker>,
     turn: Option<Text>,
     tool: Option<String>,
-    args: Option<R>,
-    result: Option<R>,
+    args: Option<Text>,
+    result: Option<Text>,
     is_error: Option<bool>,
     transient: Option<bool>,
-    /// Release 0.1.0 ignored this field, so a trace that has any other value in it must still open.
-    timed_out: Option<serde_json::Value>,
+    timed_out: Option<bool>,
     effect: Option<Effect>,
     state: Option<Text>,
     time_ms: Option<f64>,
+}
+
+impl Line {
+    fn of(record: &Value<'_>) -> Result<Self> {
+        let whole = record.json.raw();
+        if !whole.starts_with('{') {
+            return Err(Fault::new(format!("expected a call or an event, and found {}", record.json.describe())));
+        }
+        let mut line = Self::default();
+        for (key, value) in record.members() {
+            let before = &whole.as_bytes()[..value.raw().as_ptr().addr() - whole.as_ptr().addr()];
+            line.set(&key.text(), value).map_err(|fault| fault.below(record.line + line_breaks(before)))?;
+        }
+        Ok(line)
+    }
+
+    fn set(&mut self, key: &str, value: Json<'_>) -> Result<()> {
+        let text = || (!value.is_null()).then(|| Text::of(value));
+        match key {
+            "event" => self.event = parse(value)?,
+            "turn" => self.turn = text(),
+            "tool" => self.tool = parse(value)?,
+            "args" => self.args = text(),
+            "result" => self.result = text(),
+            "is_error" => self.is_error = parse(value)?,
+            "transient" => self.transient = parse(value)?,
+            // Release 0.1.0 ignored this field, so a trace that has any other value in it must still open.
+            "timed_out" => self.timed_out = value.flag(),
+            "effect" => self.effect = parse(value)?,
+            "state" => self.state = text(),
+            "time_ms" => self.time_ms = parse(value)?,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn parse<T: DeserializeOwned>(value: Json<'_>) -> Result<T> {
+    serde_json::from_str(value.raw()).map_err(|error| Fault::json(&error, value.raw().as_bytes()))
 }
 
 #[derive(Deserialize)]
@@ -46,15 +85,8 @@ pub fn not_a_line() -> Fault {
 pub fn read(values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin) -> Result<()> {
     let run = runs.start(origin)?;
     let mut trace = Trace { run, listener: runs.listener(), response: Response::default(), turn: None };
-    loop {
-        // Most lines have strings for arguments and result. Those are read in one pass, and other lines in two.
-        if let Some((line, number)) = values.next_line::<Line<StringText>>()? {
-            trace.add(line).map_err(|fault| fault.at(number))?;
-        } else if let Some((line, number)) = values.next::<Line<Text>>()? {
-            trace.add(line).map_err(|fault| fault.at(number))?;
-        } else {
-            break;
-        }
+    while let Some(record) = values.next()? {
+        Line::of(&record).and_then(|line| trace.add(line)).map_err(|fault| fault.at(record.line))?;
     }
     trace.end_turn()?;
     trace.listener.event(run, Event::End)
@@ -69,7 +101,7 @@ struct Trace<'a> {
 }
 
 impl Trace<'_> {
-    fn add(&mut self, mut line: Line<impl Into<Text>>) -> Result<()> {
+    fn add(&mut self, mut line: Line) -> Result<()> {
         if line.event.is_some() || line.turn.is_none() || line.turn != self.turn {
             self.end_turn()?;
         }
@@ -89,17 +121,17 @@ impl Trace<'_> {
     }
 }
 
-fn add_call(response: &mut Response, line: Line<impl Into<Text>>) -> Result<()> {
+fn add_call(response: &mut Response, line: Line) -> Result<()> {
     let tool = line.tool.ok_or_else(not_a_line)?;
-    let args = line.args.map(Into::into).unwrap_or_default().0;
+    let args = line.args.unwrap_or_default().0;
     let call = Call { tool: tool.into(), args: args.into(), effect: line.effect, ..Call::default() };
-    let status = match (line.timed_out.and_then(|value| value.as_bool()), line.transient, line.is_error) {
+    let status = match (line.timed_out, line.transient, line.is_error) {
         (Some(true), ..) => Status::OutcomeUnknown,
         (_, Some(true), _) => Status::TransientError,
         (.., Some(true)) => Status::Error,
         _ => Status::Ok,
     };
-    let mut result = line.result.map(|text| ToolResult::new(status, text.into().0));
+    let mut result = line.result.map(|text| ToolResult::new(status, text.0));
     if status == Status::OutcomeUnknown && result.as_ref().is_none_or(|result| result.texts().all(<[u8]>::is_empty)) {
         result = Some(ToolResult::new(status, "The call timed out."));
     }
