@@ -3,6 +3,11 @@ package sig
 // #include <sig.h>
 import "C"
 
+import "strings"
+
+// envelopeMark stands between the id and the envelope in a sig_call.
+const envelopeMark = "\x00\xff"
+
 // Call is one tool call from a model's response.
 type Call struct {
 	// ID is the provider's id. It may be empty or repeated: position identifies a call.
@@ -14,11 +19,18 @@ type Call struct {
 	Effect *Effect
 	// Custom says that the provider sent it as a free-text call, and wants a result of that kind.
 	Custom bool
+	// Envelope is what libsig must remember of a parsed call in order to answer it, such as a field to echo. It is
+	// empty for most calls. Keep it with its call.
+	Envelope string
 }
 
 func (c Call) native(f *frame) C.sig_call {
+	id := c.ID
+	if c.Envelope != "" {
+		id += envelopeMark + c.Envelope
+	}
 	return C.sig_call{
-		id:         str(c.ID, f),
+		id:         str(id, f),
 		tool:       str(c.Tool, f),
 		args:       str(c.Args, f),
 		effect:     C.sig_effect(orZero(c.Effect)),
@@ -28,12 +40,14 @@ func (c Call) native(f *frame) C.sig_call {
 }
 
 func goCall(c C.sig_call) Call {
+	id, envelope, _ := strings.Cut(goString(c.id), envelopeMark)
 	return Call{
-		ID:     goString(c.id),
-		Tool:   goString(c.tool),
-		Args:   goBytes(c.args),
-		Effect: optional(Effect(c.effect), c.has_effect),
-		Custom: bool(c.custom),
+		ID:       id,
+		Tool:     goString(c.tool),
+		Args:     goBytes(c.args),
+		Effect:   optional(Effect(c.effect), c.has_effect),
+		Custom:   bool(c.custom),
+		Envelope: envelope,
 	}
 }
 

@@ -25,19 +25,23 @@ type Declaration struct {
 	Aliases []string
 	// Timeout, if not zero, is how long a call has, in place of its round's Timeout.
 	Timeout time.Duration
+	// ProviderFields are more fields for its entry in a provider's tool list, as JSON with a key for each format that
+	// has any: {"anthropic": {"defer_loading": true}, "openai_responses": {"strict": true}}.
+	ProviderFields string
 }
 
 func (d Declaration) native(f *frame) C.sig_declaration {
 	out := C.sig_declaration{
-		struct_size: C.sizeof_sig_declaration,
-		name:        str(d.Name, f),
-		description: str(d.Description, f),
-		schema:      str(d.Schema, f),
-		effect:      C.sig_effect(d.Effect),
-		access:      C.sig_access(d.Access),
-		idempotent:  C.bool(d.Idempotent),
-		freeform:    C.bool(d.Freeform),
-		timeout_us:  f.timeLimit("Timeout", d.Timeout),
+		struct_size:     C.sizeof_sig_declaration,
+		name:            str(d.Name, f),
+		description:     str(d.Description, f),
+		schema:          str(d.Schema, f),
+		effect:          C.sig_effect(d.Effect),
+		access:          C.sig_access(d.Access),
+		idempotent:      C.bool(d.Idempotent),
+		freeform:        C.bool(d.Freeform),
+		timeout_us:      f.timeLimit("Timeout", d.Timeout),
+		provider_fields: str(d.ProviderFields, f),
 	}
 	out.ignored_arguments, out.ignored_argument_count = array(f, d.IgnoredArguments, str)
 	out.aliases, out.alias_count = array(f, d.Aliases, str)
@@ -56,6 +60,7 @@ func goDeclaration(d C.sig_declaration) Declaration {
 		IgnoredArguments: goSlice(d.ignored_arguments, d.ignored_argument_count, goString),
 		Aliases:          goSlice(d.aliases, d.alias_count, goString),
 		Timeout:          goDuration(d.timeout_us),
+		ProviderFields:   goString(d.provider_fields),
 	}
 }
 

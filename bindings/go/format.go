@@ -19,11 +19,13 @@ const (
 	FormatGemini Format = C.LIBSIG_FORMAT_GEMINI
 	// FormatMCP is the Model Context Protocol, as a server speaks it. A client uses [MCPTools] and [ParseMCPResult].
 	FormatMCP Format = C.LIBSIG_FORMAT_MCP
+	// FormatBedrockConverse is Amazon Bedrock's Converse. Its list of tools is the value of "toolConfig.tools".
+	FormatBedrockConverse Format = C.LIBSIG_FORMAT_BEDROCK_CONVERSE
 )
 
 var formatNames = names[Format]{
 	FormatOpenAIChat: "openai_chat", FormatOpenAIResponses: "openai_responses", FormatAnthropic: "anthropic",
-	FormatGemini: "gemini", FormatMCP: "mcp",
+	FormatGemini: "gemini", FormatMCP: "mcp", FormatBedrockConverse: "bedrock_converse",
 }
 
 func (format Format) String() string { return formatNames.of(format) }
@@ -32,6 +34,15 @@ func (format Format) String() string { return formatNames.of(format) }
 type RenderOptions struct {
 	MaxTools      uint32
 	MaxNameLength uint32
+}
+
+// ResultOptions say how results are rendered for a server that differs from its format's own provider.
+type ResultOptions struct {
+	// NoticeInResult puts the notice inside the last result, between <libsig_notice> tags, for a server that refuses a
+	// user's message after a tool's. Anthropic's and Bedrock's formats always do.
+	NoticeInResult bool
+	// MaxImageBytes is the most bytes of one image, before base64: 0 is the provider's own limit, and [Off] is none.
+	MaxImageBytes uint32
 }
 
 // RenderedTools is a view's tools in a provider's format.
@@ -87,21 +98,38 @@ func (format Format) ParseCalls(response []byte) ([]Call, error) {
 }
 
 // RenderResults renders the JSON array of messages or items to append after the model's own turn: one result for each
-// call, and then the notice. For MCP it holds one tools/call result for each call.
+// call, and the notice. For MCP it holds one tools/call result for each call.
 //
 // To shorten or redact a result first, replace it in the outcome.
 func (format Format) RenderResults(outcome *Outcome) (json.RawMessage, error) {
+	return format.RenderResultsWith(outcome, nil)
+}
+
+// RenderResultsWith is [Format.RenderResults] with options.
+func (format Format) RenderResultsWith(outcome *Outcome, options *ResultOptions) (json.RawMessage, error) {
 	if outcome == nil || len(outcome.Results) != len(outcome.Calls) {
 		return nil, newError(ErrInvalidArgument, "the outcome must have one result for each call")
 	}
 	return get(func(f *frame) json.RawMessage {
 		calls, count := array(f, outcome.Calls, func(call PlannedCall, f *frame) C.sig_call {
-			return Call{ID: call.ID, Tool: call.Invocation.Tool, Custom: call.Custom}.native(f)
+			return Call{ID: call.ID, Tool: call.Invocation.Tool, Custom: call.Custom, Envelope: call.Envelope}.native(f)
 		})
 		results, _ := array(f, outcome.Results, Result.native)
 		notice := lendString(outcome.Notice)
+		native := C.sig_result_options{
+			struct_size:      C.sizeof_sig_result_options,
+			notice_in_result: C.bool(orZero(options).NoticeInResult),
+			max_image_bytes:  C.uint32_t(orZero(options).MaxImageBytes),
+		}
 		var out *C.sig_text
-		f.check(C.sig_format_render_results_of(C.sig_format(format), calls, results, count, notice, &out, &f.detail))
+		f.check(C.sig_format_render_results_of_with(
+			C.sig_format(format), calls, results, count, notice, &native, &out, &f.detail))
 		return takeText(out, goBytes)
 	})
+}
+
+// Block returns a part that this format sends as it is: the JSON of one of the provider's own blocks, or of a list of
+// them. A block {"result_fields": {...}} sets those fields on the result itself.
+func (format Format) Block(json []byte) Part {
+	return Part{Data: json, MediaType: goString(C.sig_format_block_media_type(C.sig_format(format)))}
 }

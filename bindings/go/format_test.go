@@ -1,6 +1,7 @@
 package sig_test
 
 import (
+	"strings"
 	"testing"
 
 	"libsig.example/sig"
@@ -30,6 +31,40 @@ func TestACustomCallGetsACustomResult(t *testing.T) {
 
 	equal(t, must(format.ParseCalls([]byte(`{"output":[]}`))), nil)
 	fails(t, errorOf(format.ParseCalls([]byte("{"))), sig.ErrInvalidJSON)
+}
+
+func TestAnEnvelopeReachesTheResultThroughASavedRound(t *testing.T) {
+	h, format := newHost(t).tool("browser.click", sig.EffectRead, echo), sig.FormatAnthropic
+	parsed := must(format.ParseCalls([]byte(`{"type":"tool_use","id":"t1","name":"click","toolset_name":"browser"}`)))
+	equal(t, []string{parsed[0].ID, parsed[0].Tool}, []string{"t1", "browser.click"})
+	round := must(h.conversation.Open(h.view(), nil))
+	defer round.Close()
+	must(round.Add(parsed[0]))
+	conversation, restored, err := sig.RestoreRound(must(round.Suspend()), h.view(), nil)
+	check(err)
+	defer conversation.Close()
+	defer restored.Close()
+	must(restored.Run(background))
+	equal(t, string(must(format.RenderResults(must(restored.Finish())))), `[{"role":"user","content":[`+
+		`{"type":"tool_result","tool_use_id":"t1","content":"{}","is_error":false,"toolset_name":"browser"}]}]`)
+}
+
+func TestFieldsBlocksAndOptionsReachTheProvider(t *testing.T) {
+	h, format := newHost(t), sig.FormatBedrockConverse
+	const fields = `{"bedrock_converse":{"strict":true}}`
+	check(h.registry.Register(sig.Declaration{Name: "t", ProviderFields: heap(fields)}, sig.ToolFunc(echo)))
+	equal(t, must(h.view().Get("t")).ProviderFields, fields)
+	equal(t, strings.Contains(string(must(format.RenderTools(h.view(), nil)).JSON), `"strict":true`), true)
+
+	outcome := h.dispatch(`t {}`)
+	parts := []sig.Part{format.Block([]byte(`{"json":1}`)), {Data: []byte("PNG"), MediaType: "image/png"}}
+	outcome.Results[0] = sig.Result{Parts: parts}
+	rendered := string(must(format.RenderResultsWith(outcome, &sig.ResultOptions{MaxImageBytes: 2})))
+	equal(t, strings.Contains(rendered, `[{"json":1},{"text":"[3 bytes of image/png are not shown]"}]`), true)
+
+	outcome.Results[0], outcome.Notice = sig.Result{Text: "ok"}, "Stop."
+	equal(t, string(must(sig.FormatOpenAIChat.RenderResultsWith(outcome, &sig.ResultOptions{NoticeInResult: true}))),
+		`[{"role":"tool","tool_call_id":"","content":"ok\n<libsig_notice>\nStop.\n</libsig_notice>"}]`)
 }
 
 func TestAnOutcomeRendersAsTheHostLeftIt(t *testing.T) {

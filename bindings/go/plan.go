@@ -27,6 +27,8 @@ type PlannedCall struct {
 	Warning string
 	// Held says that it waits for [Round.Decide]. Decision is then what happens if it is allowed.
 	Held bool
+	// Envelope is that of its [Call].
+	Envelope string
 }
 
 func goPlannedCall(c C.sig_planned_call) PlannedCall {
@@ -42,6 +44,7 @@ func goPlannedCall(c C.sig_planned_call) PlannedCall {
 		Message:    goString(c.message),
 		Warning:    goString(c.warning),
 		Held:       c.held != 0,
+		Envelope:   goString(c.envelope),
 	}
 }
 
@@ -69,7 +72,8 @@ const (
 	RefusalNone Refusal = C.LIBSIG_REFUSAL_NONE
 	// RefusalUnknownTool says that the view has no such tool. A hidden tool looks the same as a missing one.
 	RefusalUnknownTool Refusal = C.LIBSIG_REFUSAL_UNKNOWN_TOOL
-	// RefusalInvalidArguments says that the arguments are not JSON, are past a limit, or break the tool's schema.
+	// RefusalInvalidArguments says that the arguments were cut off, are not JSON, are past a limit, or break the
+	// tool's schema.
 	RefusalInvalidArguments Refusal = C.LIBSIG_REFUSAL_INVALID_ARGUMENTS
 	// RefusalLoop says that the guard blocked the call or stopped the round.
 	RefusalLoop Refusal = C.LIBSIG_REFUSAL_LOOP
