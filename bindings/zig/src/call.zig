@@ -1,4 +1,5 @@
-const Allocator = @import("std").mem.Allocator;
+const mem = @import("std").mem;
+const Allocator = mem.Allocator;
 
 const c = @import("header").c;
 const abi = @import("abi.zig");
@@ -29,8 +30,15 @@ pub const Call = struct {
     effect: ?Effect = null,
     /// The provider sent it as a free-text ("custom") call, and wants a result of that kind.
     custom: bool = false,
+    /// What libsig must remember of a parsed call in order to answer it, such as a field to echo. It is empty for most
+    /// calls. Keep it with its call.
+    envelope: []const u8 = "",
 };
 
+/// What stands between the id and the envelope in a `sig_call`.
+const envelope_mark = "\x00\xff";
+
+/// It leaves out the envelope, which only a round needs.
 pub fn encode(call: Call) c.sig_call {
     return .{
         .id = abi.str(call.id),
@@ -43,12 +51,18 @@ pub fn encode(call: Call) c.sig_call {
 }
 
 pub fn encodeAll(arena: Allocator, calls: []const Call) Allocator.Error![*]const c.sig_call {
-    return (try abi.map(c.sig_call, arena, calls, encode)).ptr;
+    const encoded = try abi.map(c.sig_call, arena, calls, encode);
+    for (encoded, calls) |*to, from| {
+        if (from.envelope.len > 0) to.id = abi.str(try mem.concat(arena, u8, &.{ from.id, envelope_mark, from.envelope }));
+    }
+    return encoded.ptr;
 }
 
 pub fn decode(call: c.sig_call) Call {
+    var id_and_envelope = mem.splitSequence(u8, abi.slice(call.id), envelope_mark);
     return .{
-        .id = abi.slice(call.id),
+        .id = id_and_envelope.first(),
+        .envelope = id_and_envelope.rest(),
         .tool = abi.slice(call.tool),
         .args = abi.slice(call.args),
         .effect = if (call.has_effect) @enumFromInt(call.effect) else null,

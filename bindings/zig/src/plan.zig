@@ -22,7 +22,7 @@ pub const Decision = union(enum) {
 pub const Refusal = enum(i32) {
     /// The view has no such tool. A hidden tool looks the same as a missing one.
     unknown_tool = c.LIBSIG_REFUSAL_UNKNOWN_TOOL,
-    /// The arguments are not JSON, are past a limit, or break the tool's schema.
+    /// The arguments were cut off, are not JSON, are past a limit, or break the tool's schema.
     invalid_arguments = c.LIBSIG_REFUSAL_INVALID_ARGUMENTS,
     /// The guard blocked the call or stopped the round.
     loop = c.LIBSIG_REFUSAL_LOOP,
@@ -48,6 +48,8 @@ pub const PlannedCall = struct {
     warning: ?[]const u8,
     /// It waits for `Round.decide`. `decision` is what happens if it is allowed.
     held: bool = false,
+    /// That of its `Call`.
+    envelope: []const u8 = "",
 };
 
 /// Calls that go to one handler together. Batches of the same wave may run at once.
@@ -81,6 +83,7 @@ pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
         .custom = call.custom,
         .warning = abi.sliceOrNull(call.warning),
         .held = call.held != 0,
+        .envelope = abi.slice(call.envelope),
     };
 }
 

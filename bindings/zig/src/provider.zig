@@ -24,6 +24,10 @@ pub const Format = enum(i32) {
     mcp = c.LIBSIG_FORMAT_MCP,
     _,
 
+    /// Amazon Bedrock's Converse. Its list of tools is the value of "toolConfig.tools". This is a constant and has no
+    /// `@tagName`, because a new tag would stop a `switch` that lists the tags above and `_` from compiling.
+    pub const bedrock_converse: Format = @enumFromInt(c.LIBSIG_FORMAT_BEDROCK_CONVERSE);
+
     /// Renders a view's tools for a request. The same tools always give the same bytes.
     pub fn renderTools(
         format: Format,
@@ -59,10 +63,21 @@ pub const Format = enum(i32) {
     }
 
     /// Renders the JSON array of messages or items to append after the model's own turn: one result for each call of
-    /// a finished round, and then the notice. For MCP it holds one tools/call result for each call.
+    /// a finished round, and the notice. For MCP it holds one tools/call result for each call.
     pub fn renderResults(format: Format, gpa: Allocator, round: *const rounds.Round) Error![]u8 {
-        const inputs = .{ @intFromEnum(format), rounds.raw(round) };
-        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_format_render_results, inputs, null));
+        return format.renderResultsWith(gpa, round, .{});
+    }
+
+    /// Like `renderResults`, with options.
+    pub fn renderResultsWith(
+        format: Format,
+        gpa: Allocator,
+        round: *const rounds.Round,
+        options: ResultOptions,
+    ) Error![]u8 {
+        const inputs = .{ @intFromEnum(format), rounds.raw(round), &options.encode() };
+        const text = try abi.get(?*c.sig_text, c.sig_format_render_results_with, inputs, options.diagnostics);
+        return abi.takeText(gpa, text);
     }
 
     /// Like `renderResults`, for results that the host has stored, shortened or redacted: one for each call.
@@ -74,9 +89,21 @@ pub const Format = enum(i32) {
         notice: ?[]const u8,
         diagnostics: ?*Diagnostics,
     ) Error![]u8 {
+        return format.renderResultsOfWith(gpa, calls, results, notice, .{ .diagnostics = diagnostics });
+    }
+
+    /// Like `renderResultsOf`, with options.
+    pub fn renderResultsOfWith(
+        format: Format,
+        gpa: Allocator,
+        calls: []const call.Call,
+        results: []const result.Result,
+        notice: ?[]const u8,
+        options: ResultOptions,
+    ) Error![]u8 {
         // C takes one count for both arrays, so only here can they be seen to differ.
         if (calls.len != results.len) {
-            errors.explain(diagnostics, "there must be one result for each call");
+            errors.explain(options.diagnostics, "there must be one result for each call");
             return error.InvalidArgument;
         }
         var scratch = abi.scratch();
@@ -87,8 +114,34 @@ pub const Format = enum(i32) {
             try result.encodeAll(scratch.allocator(), results),
             calls.len,
             abi.str(notice orelse ""),
+            &options.encode(),
         };
-        return abi.takeText(gpa, try abi.get(?*c.sig_text, c.sig_format_render_results_of, inputs, diagnostics));
+        const text = try abi.get(?*c.sig_text, c.sig_format_render_results_of_with, inputs, options.diagnostics);
+        return abi.takeText(gpa, text);
+    }
+
+    /// A part that this format sends as it is: the JSON of one of the provider's own blocks, or of a list of them.
+    /// A block `{"result_fields": {...}}` sets those fields on the result itself. The part borrows `json`.
+    pub fn block(format: Format, json: []const u8) result.Part {
+        return .init(json, abi.slice(c.sig_format_block_media_type(@intFromEnum(format))));
+    }
+};
+
+/// How results are rendered for a server that differs from its format's own provider.
+pub const ResultOptions = struct {
+    /// Puts the notice inside the last result, between `<libsig_notice>` tags, for a server that refuses a user's
+    /// message after a tool's. Anthropic's and Bedrock's formats always do.
+    notice_in_result: bool = false,
+    /// The most bytes of one image, before base64.
+    max_image_bytes: Threshold = .default,
+    diagnostics: ?*Diagnostics = null,
+
+    fn encode(options: ResultOptions) c.sig_result_options {
+        return .{
+            .struct_size = @sizeOf(c.sig_result_options),
+            .notice_in_result = options.notice_in_result,
+            .max_image_bytes = @intFromEnum(options.max_image_bytes),
+        };
     }
 };
 

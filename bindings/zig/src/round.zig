@@ -160,7 +160,10 @@ pub const Round = opaque {
     /// Only when the guard is about to stop the run, which refuses a response whole, is no call planned before the
     /// seal.
     pub fn add(round: *Round, next: tool_call.Call, diagnostics: ?*Diagnostics) Error!usize {
-        return abi.get(usize, c.sig_round_add, .{ raw(round), &tool_call.encode(next) }, diagnostics);
+        var scratch = abi.scratch();
+        defer scratch.deinit();
+        const inputs = .{ raw(round), try tool_call.encodeAll(scratch.allocator(), &.{next}) };
+        return abi.get(usize, c.sig_round_add, inputs, diagnostics);
     }
 
     /// Says that the response has ended, so that no call will be added. Sealing again does nothing.

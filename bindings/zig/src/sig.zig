@@ -105,6 +105,7 @@ pub const Batch = plan.Batch;
 const provider = @import("provider.zig");
 pub const Format = provider.Format;
 pub const RenderOptions = provider.RenderOptions;
+pub const ResultOptions = provider.ResultOptions;
 pub const RenderedTools = provider.RenderedTools;
 pub const Omitted = provider.Omitted;
 

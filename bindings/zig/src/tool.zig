@@ -35,6 +35,9 @@ pub const Declaration = struct {
     aliases: []const []const u8 = &.{},
     /// The time that a call has, in place of its round's `timeout_us`.
     timeout_us: ?u64 = null,
+    /// More fields for its entry in a provider's tool list, as JSON with a key for each format that has any:
+    /// `{"anthropic": {"defer_loading": true}, "openai_responses": {"strict": true}}`.
+    provider_fields: []const u8 = "",
 };
 
 /// Who serves a tool.
@@ -60,6 +63,7 @@ pub fn encode(arena: Allocator, declaration: Declaration) Allocator.Error!c.sig_
         .aliases = try abi.strs(arena, declaration.aliases),
         .alias_count = declaration.aliases.len,
         .timeout_us = abi.limit(u64, declaration.timeout_us),
+        .provider_fields = abi.str(declaration.provider_fields),
     };
 }
 
@@ -75,6 +79,7 @@ pub fn decode(arena: Allocator, declaration: c.sig_declaration) Allocator.Error!
         .ignored_arguments = try abi.slices(arena, declaration.ignored_arguments, declaration.ignored_argument_count),
         .aliases = try abi.slices(arena, declaration.aliases, declaration.alias_count),
         .timeout_us = abi.limitOrNull(declaration.timeout_us),
+        .provider_fields = abi.slice(declaration.provider_fields),
     };
 }
 

@@ -56,6 +56,46 @@ test "results that the host has redacted are rendered with a notice" {
     try testing.expectError(error.InvalidArgument, sig.Format.mcp.renderResultsOf(gpa, &calls, &.{}, null, null));
 }
 
+test "a call brings its envelope to its result" {
+    const host: support.Host = try .init(.{});
+    defer host.deinit();
+    const calls = try sig.Format.anthropic.parseCalls(gpa,
+        \\{"type":"tool_use","id":"t1","name":"click","toolset_name":"browser"}
+    , null);
+    defer calls.deinit();
+    try testing.expectEqualStrings("t1", calls.items[0].id);
+
+    const round = try host.context.open(null, .{});
+    defer round.deinit();
+    _ = try round.add(calls.items[0], null);
+    try testing.expectEqualStrings(calls.items[0].envelope, (try round.call(0)).envelope);
+    _ = try round.finish();
+    const json = try sig.Format.anthropic.renderResults(gpa, round);
+    defer gpa.free(json);
+    try support.expectContains(json, "\"tool_use_id\":\"t1\"");
+    try support.expectContains(json, "\"toolset_name\":\"browser\"");
+}
+
+test "fields, blocks and options reach the provider" {
+    const registry = try sig.Registry.init(.{});
+    defer registry.deinit();
+    const fields = "{\"bedrock_converse\":{\"strict\":true}}";
+    try registry.register(.{ .name = "t", .provider_fields = fields }, support.echo, null);
+    const view = try registry.all();
+    defer view.deinit();
+    const tools = try sig.Format.bedrock_converse.renderTools(gpa, view, .{});
+    defer tools.deinit();
+    try support.expectContains(tools.json, "\"strict\":true");
+
+    const format: sig.Format = .gemini;
+    const results = [_]sig.Result{.{ .parts = &.{ format.block("{\"fileData\":{}}"), .init("PNG", "image/png") } }};
+    const options: sig.ResultOptions = .{ .notice_in_result = true, .max_image_bytes = .at(2) };
+    const json = try format.renderResultsOfWith(gpa, &.{.{ .tool = "t" }}, &results, "Stop.", options);
+    defer gpa.free(json);
+    try support.expectContains(json, "\"parts\":[{\"fileData\":{}}]");
+    try support.expectContains(json, "are not shown]\\n<libsig_notice>");
+}
+
 test "a provider's cap on tools can be moved" {
     const registry = try sig.Registry.init(.{});
     defer registry.deinit();
