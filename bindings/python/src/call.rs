@@ -3,9 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
-use sig::{Call, Effect};
+use sig::{Call, Effect, Envelope};
 
-use crate::errors::wrong_type;
+use crate::errors::{to_python, wrong_type};
 use crate::names::Named;
 use crate::values::{Object, ToPython, json_of};
 
@@ -25,6 +25,7 @@ struct Details {
     id: String,
     effect: Option<Effect>,
     custom: bool,
+    envelope: Envelope,
 }
 
 impl ToolCall {
@@ -46,6 +47,9 @@ impl ToolCall {
         if self.custom() {
             keywords.set_item("custom", true)?;
         }
+        if !self.envelope().is_empty() {
+            keywords.set_item("envelope", self.envelope())?;
+        }
         Ok(keywords)
     }
 }
@@ -53,16 +57,21 @@ impl ToolCall {
 #[pymethods]
 impl ToolCall {
     #[new]
-    #[pyo3(signature = (name, arguments, *, id=None, effect=None, custom=false))]
+    #[pyo3(signature = (name, arguments, *, id=None, effect=None, custom=false, envelope=""))]
     fn new(
         name: Py<PyString>,
         arguments: Py<PyAny>,
         id: Option<String>,
         effect: Option<&str>,
         custom: bool,
+        envelope: &str,
     ) -> PyResult<Self> {
         let (id, effect) = (id.unwrap_or_default(), effect.map(Effect::named).transpose()?);
-        Ok(Self::with_details(name, arguments, Details { id, effect, custom }))
+        Ok(Self::with_details(
+            name,
+            arguments,
+            Details { id, effect, custom, envelope: envelope.parse().map_err(to_python)? },
+        ))
     }
 
     /// The provider's id. It may be empty or repeated.
@@ -81,6 +90,12 @@ impl ToolCall {
     #[getter]
     fn custom(&self) -> bool {
         self.details.as_ref().is_some_and(|details| details.custom)
+    }
+
+    /// What libsig must remember of a parsed call in order to answer it, such as a field to echo. Keep it with its call.
+    #[getter]
+    fn envelope(&self) -> &str {
+        self.details.as_ref().map_or("", |details| details.envelope.as_str())
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -105,7 +120,12 @@ impl ToolCall {
 impl ToPython for Call<'_> {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let (name, text) = (PyString::new(py, &self.tool), PyString::new(py, &String::from_utf8_lossy(&self.args)));
-        let details = Details { id: self.id.to_string(), effect: self.effect, custom: self.custom };
+        let details = Details {
+            id: self.id.to_string(),
+            effect: self.effect,
+            custom: self.custom,
+            envelope: self.envelope.clone(),
+        };
         Ok(Bound::new(py, ToolCall::with_details(name.unbind(), text.into_any().unbind(), details))?.into_any())
     }
 }
@@ -113,10 +133,10 @@ impl ToPython for Call<'_> {
 pub fn read(value: &Object<'_>) -> PyResult<Call<'static>> {
     let py = value.py();
     let given = value.cast::<ToolCall>().map_err(|_| wrong_type("a call", "a libsig.ToolCall", value))?.get();
-    let Details { id, effect, custom } = given.details.as_deref().cloned().unwrap_or_default();
+    let Details { id, effect, custom, envelope } = given.details.as_deref().cloned().unwrap_or_default();
     let mut call = Call::default().with_id(id);
     call.tool = given.name.bind(py).to_string_lossy().into_owned().into();
     call.args = json_of(given.arguments.bind(py))?.into();
-    (call.effect, call.custom) = (effect, custom);
+    (call.effect, call.custom, call.envelope) = (effect, custom, envelope);
     Ok(call)
 }

@@ -1,7 +1,7 @@
 //! The providers' wire formats. `_formats.py` documents them.
 
 use pyo3::prelude::*;
-use sig::{Access, Format, McpOptions, RenderOptions};
+use sig::{Access, Format, McpOptions, RenderOptions, ResultOptions};
 
 use crate::call;
 use crate::errors::to_python;
@@ -34,9 +34,20 @@ pub fn render_results(
     calls: &Object<'_>,
     results: &Object<'_>,
     notice: Option<&str>,
+    notice_in_result: bool,
+    max_image_bytes: Option<usize>,
 ) -> PyResult<String> {
     let (calls, results) = (read_all(calls, call::read)?, read_all(results, results::read)?);
-    Format::named(format)?.render_results_of(&calls, &results, notice).map_err(to_python)
+    let mut options = ResultOptions::default();
+    (options.notice_in_result, options.max_image_bytes) = (notice_in_result, max_image_bytes);
+    Format::named(format)?.render_results_of_with(&calls, &results, notice, &options).map_err(to_python)
+}
+
+/// The data and the media type of a part that holds a provider's own block.
+#[pyfunction]
+pub fn block(format: &str, block: &Object<'_>) -> PyResult<(Vec<u8>, String)> {
+    let part = Format::named(format)?.block(json_of(block)?);
+    Ok((part.data.to_vec(), part.media_type.into_owned()))
 }
 
 /// Reads an MCP server's `tools/call` result: its text, its data, or the SDK's object.

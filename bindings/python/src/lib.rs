@@ -30,7 +30,7 @@ mod _native {
     #[pymodule_export]
     use super::context::Context;
     #[pymodule_export]
-    use super::formats::{McpTools, parse_calls, parse_mcp_result, render_results, render_tools};
+    use super::formats::{McpTools, block, parse_calls, parse_mcp_result, render_results, render_tools};
     #[pymodule_export]
     use super::guard::Guard;
     #[pymodule_export]

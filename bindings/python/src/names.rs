@@ -38,7 +38,7 @@ names! {
     "event": EventKind { Planned = "planned", Started = "started", Ended = "ended", Ruling = "ruling" }
     "format": Format {
         OpenAiChat = "openai_chat", OpenAiResponses = "openai_responses", Anthropic = "anthropic", Gemini = "gemini",
-        Mcp = "mcp"
+        Mcp = "mcp", BedrockConverse = "bedrock_converse"
     }
     "mode": Mode { None = "none", ReadOnly = "read_only", Full = "full" }
     "pattern": PatternKind {

@@ -26,3 +26,5 @@ class Declaration:
     """Other names that it is known by. Only deny patterns look at them."""
     timeout: float | None = None
     """The seconds that a call has, in place of its round's timeout."""
+    provider_fields: str | dict[str, Any] = ""
+    """More fields for its entry in a provider's tool list, by format: `{"anthropic": {"defer_loading": True}}`."""

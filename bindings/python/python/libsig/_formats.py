@@ -7,10 +7,11 @@ from enum import Enum
 from typing import Any
 
 from . import _native
+from ._boto import as_boto_data, as_wire_json
 from ._native import ToolCall
 from ._plans import Outcome
 from ._registry import View, native_view
-from ._results import ToolResult
+from ._results import Part, ToolResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class Format(Enum):
     ANTHROPIC = "anthropic"
     GEMINI = "gemini"
     MCP = "mcp"
+    BEDROCK_CONVERSE = "bedrock_converse"
+    """Its data is that of boto3, which holds media as `bytes`. Its list of tools is `toolConfig["tools"]`."""
 
     def render_tools(
         self, view: View, *, max_tools: int | None = None, max_name_length: int | None = None
@@ -41,15 +44,44 @@ class Format(Enum):
 
     def parse_calls(self, response: object) -> list[ToolCall]:
         """The calls of one model response. A malformed call is among them, so that the round answers it."""
-        return list(_native.parse_calls(self.value, response))
+        return list(_native.parse_calls(self.value, self._given(response)))
 
-    def render_results(self, outcome: Outcome) -> list[Any]:
-        """The messages or items to append after the model's own turn: one result for each call, and the notice."""
-        calls = [ToolCall(it.tool, it.invocation.arguments_text, id=it.id, custom=it.custom) for it in outcome.calls]
-        return self.render_results_of(calls, outcome.results, outcome.notice)
+    def render_results(
+        self, outcome: Outcome, *, notice_in_result: bool = False, max_image_bytes: int | None = None
+    ) -> list[Any]:
+        """The messages or items to append after the model's own turn: one result for each call, and the notice.
+
+        `notice_in_result` puts the notice inside the last result, for a server that refuses a user's message after a
+        tool's. `max_image_bytes` takes the place of the provider's own limit.
+        """
+        calls = [
+            ToolCall(it.tool, it.invocation.arguments_text, id=it.id, custom=it.custom, envelope=it.envelope)
+            for it in outcome.calls
+        ]
+        return self.render_results_of(
+            calls, outcome.results, outcome.notice, notice_in_result=notice_in_result, max_image_bytes=max_image_bytes
+        )
 
     def render_results_of(
-        self, calls: Iterable[ToolCall], results: Iterable[ToolResult], notice: str | None = None
+        self,
+        calls: Iterable[ToolCall],
+        results: Iterable[ToolResult],
+        notice: str | None = None,
+        *,
+        notice_in_result: bool = False,
+        max_image_bytes: int | None = None,
     ) -> list[Any]:
         """Like `render_results`, for results that the host has stored, shortened or redacted."""
-        return list(json.loads(_native.render_results(self.value, calls, results, notice)))
+        text = _native.render_results(self.value, calls, results, notice, notice_in_result, max_image_bytes)
+        messages = list(json.loads(text))
+        return as_boto_data(messages) if self is Format.BEDROCK_CONVERSE else messages
+
+    def block(self, block: object) -> Part:
+        """A part that this format sends as it is: one of the provider's own blocks, or a list of them.
+
+        A block `{"result_fields": {...}}` is no content, and sets those fields on the result itself.
+        """
+        return Part(*_native.block(self.value, self._given(block)))
+
+    def _given(self, value: object) -> object:
+        return as_wire_json(value) if self is Format.BEDROCK_CONVERSE else value

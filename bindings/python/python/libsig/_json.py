@@ -1,6 +1,7 @@
 """Python data as the JSON text that the library reads."""
 
 import json
+from collections.abc import Callable
 
 from ._errors import InvalidJsonError
 
@@ -12,8 +13,8 @@ def dump_model(value: object) -> object:
     return value.model_dump(mode="json", by_alias=True)
 
 
-def to_json(value: object) -> str:
+def to_json(value: object, default: Callable[[object], object] = dump_model) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=dump_model)
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=default)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidJsonError(f"Failed to serialize: {error}") from error

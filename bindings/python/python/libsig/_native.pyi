@@ -19,6 +19,7 @@ __all__ = [
     "ToolCall",
     "View",
     "audit_as_json",
+    "block",
     "canonical",
     "compute_signature",
     "compute_signatures",
@@ -38,7 +39,14 @@ __all__ = [
 class ToolCall:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(
-        cls, name: str, arguments: object, *, id: str | None = None, effect: Effect | None = None, custom: bool = False
+        cls,
+        name: str,
+        arguments: object,
+        *,
+        id: str | None = None,
+        effect: Effect | None = None,
+        custom: bool = False,
+        envelope: str = "",
     ) -> Self: ...
     def __eq__(self, other: object, /) -> bool: ...
     def __getnewargs_ex__(self) -> tuple[tuple[()], dict[str, object]]: ...
@@ -52,6 +60,8 @@ class ToolCall:
     def effect(self) -> Effect | None: ...
     @property
     def custom(self) -> bool: ...
+    @property
+    def envelope(self) -> str: ...
 
 def compute_signature(tool_name: str, arguments: object) -> int: ...
 def compute_signatures(tool_names: list[str], arguments_list: list[object]) -> list[int]: ...
@@ -119,12 +129,18 @@ def audit_as_json(
     as_data: Callable[[object], object],
 ) -> str: ...
 def is_text(media_type: str) -> bool: ...
+def block(format: str, block: object) -> tuple[bytes, str]: ...
 def parse_calls(format: str, response: object) -> tuple[ToolCall, ...]: ...
 def render_tools(
     format: str, view: View, max_tools: int | None, max_name_length: int | None
 ) -> tuple[str, list[tuple[str, str]]]: ...
 def render_results(
-    format: str, calls: Iterable[ToolCall], results: Iterable[ToolResult], notice: str | None
+    format: str,
+    calls: Iterable[ToolCall],
+    results: Iterable[ToolResult],
+    notice: str | None,
+    notice_in_result: bool,
+    max_image_bytes: int | None,
 ) -> str: ...
 
 @final

@@ -27,6 +27,8 @@ class PlannedCall:
     warning: str | None
     """For the host: this repeats an external call of the same round, and will run all the same."""
     held: bool
+    envelope: str
+    """That of its `ToolCall`."""
 
     @property
     def tool(self) -> str:

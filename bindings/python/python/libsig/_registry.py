@@ -32,6 +32,7 @@ class _DeclarationFields(TypedDict, total=False):
     ignored_arguments: Sequence[str]
     aliases: Sequence[str]
     timeout: float | None
+    provider_fields: str | dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

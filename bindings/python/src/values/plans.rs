@@ -26,8 +26,11 @@ impl ToPython for PlannedCall {
         };
         let Self { id, custom, warning, held, .. } = self;
         let (invocation, effect) = (self.invocation.to_python(py)?, self.effect.name());
-        PLANNED_CALL
-            .make(py, (id, custom, invocation, effect, decision, wave, shared_with, refusal, message, warning, held))
+        let envelope = self.envelope.as_str();
+        PLANNED_CALL.make(
+            py,
+            (id, custom, invocation, effect, decision, wave, shared_with, refusal, message, warning, held, envelope),
+        )
     }
 }
 
