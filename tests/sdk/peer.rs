@@ -4,7 +4,10 @@ use std::error::Error;
 use std::io;
 
 use serde_json::{Value, json};
-use sig::{Context, Declaration, Format, HostRun, McpOptions, McpTools, Part, Registry, RenderOptions, ToolResult};
+use sig::{
+    Context, Declaration, Format, HostRun, McpOptions, McpTools, Part, Registry, RenderOptions, ResultOptions,
+    ToolResult,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -17,13 +20,16 @@ fn main() -> Result<()> {
         "anthropic" => Format::Anthropic,
         "gemini" => Format::Gemini,
         "mcp" => Format::Mcp,
+        "bedrock" => Format::BedrockConverse,
         other => return Err(format!("no format is named {other:?}").into()),
     };
     let input = io::read_to_string(io::stdin())?;
     let output = match action.as_str() {
         "tools" => tools(format, &input)?,
+        "declared" => declared(format, &input)?,
         "calls" => calls(format, &input)?.to_string(),
         "results" => results(format, &input)?,
+        "answers" => answers(format, &input)?,
         "result" => result(&input)?.to_string(),
         other => return Err(format!("no action is named {other:?}").into()),
     };
@@ -45,6 +51,15 @@ fn tools(format: Format, page: &str) -> Result<String> {
     let mut options = RenderOptions::default();
     options.max_tools = Some(usize::MAX);
     Ok(format.render_tools(&registry.all(), &options).json)
+}
+
+/// Renders tools that are given as their names and their provider fields.
+fn declared(format: Format, tools: &str) -> Result<String> {
+    let registry = Registry::new();
+    for (name, fields) in serde_json::from_str::<serde_json::Map<_, _>>(tools)? {
+        registry.register(Declaration::new(name, "", "").with_provider_fields(fields.to_string()), HostRun)?;
+    }
+    Ok(format.render_tools(&registry.all(), &RenderOptions::default()).json)
 }
 
 fn calls(format: Format, response: &str) -> Result<Value> {
@@ -71,6 +86,16 @@ fn results(format: Format, response: &str) -> Result<String> {
         }
     }
     Err("the guard gave no notice".into())
+}
+
+/// Takes a response, a status and a list of blocks, and answers each call with those. There is a notice to place too.
+fn answers(format: Format, input: &str) -> Result<String> {
+    let (response, status, blocks): (Value, _, Value) = serde_json::from_str(input)?;
+    let calls = format.parse_calls(response.to_string())?;
+    let results = vec![ToolResult::new(status, "text").with_part(format.block(blocks.to_string())); calls.len()];
+    let mut options = ResultOptions::default();
+    options.notice_in_result = true;
+    Ok(format.render_results_of_with(&calls, &results, Some("Stop."), &options)?)
 }
 
 fn result(json: &str) -> Result<Value> {
