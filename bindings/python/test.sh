@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the package in a fresh environment outside the checkout, and runs its tests and stubtest there.
+# Installs the package in a fresh environment outside the checkout, and runs its tests and stubtest there. Then it adds
+# the agent frameworks, and checks the adapters against them.
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/tools.sh"
 
@@ -11,6 +12,16 @@ cd "$scratch"
 python3 -m venv environment
 # The tests need no speed, and an optimised build takes minutes longer.
 MATURIN_PEP517_ARGS=--profile=dev environment/bin/pip install --quiet --disable-pip-version-check \
-    "$package" pytest==9.2.0 "mypy==$MYPY_VERSION"
+    "$package" pytest==9.2.0 "mypy==$MYPY_VERSION" uv==0.13.15
 environment/bin/python -B -m pytest --quiet -p no:cacheprovider "$package/tests"
-environment/bin/python -m mypy.stubtest libsig
+# The adapters have no stubs to compare, and cannot be imported yet.
+printf '%s\n' 'libsig\.(adk|langchain|openai_agents|pydantic_ai).*' >adapters.txt
+printf '%s\n' '[mypy]' 'ignore_missing_imports = True' >stubtest.ini
+environment/bin/python -m mypy.stubtest --mypy-config-file stubtest.ini --allowlist adapters.txt libsig
+
+# uv installs these hundred packages in seconds.
+environment/bin/uv pip install --quiet --python environment --requirements "$package/tests/adapters/requirements.txt"
+environment/bin/mypy --strict --package libsig >types.log &
+types_job=$!
+environment/bin/python -B -m pytest --quiet -p no:cacheprovider "$package/tests/adapters"
+wait "$types_job" || fail "mypy, with the frameworks' types: $(<types.log)"

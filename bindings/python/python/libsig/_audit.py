@@ -93,7 +93,7 @@ def _as_data(value: Any) -> object:
     """Takes a value that JSON has no type for one step closer to it."""
     if isinstance(value, tuple):
         # A row of Spark, or a named tuple.
-        return value.asDict() if hasattr(type(value), "asDict") else list(value)
+        return getattr(type(value), "asDict", list)(value)
     if isinstance(value, deque):
         return list(value)
     if isinstance(value, Decimal):

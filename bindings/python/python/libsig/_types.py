@@ -29,6 +29,13 @@ class GuardOptions(TypedDict, total=False):
     warn_only: bool
 
 
+class AdapterOptions(GuardOptions, total=False):
+    """An adapter's options: the guard's, and two that go by a tool's name."""
+
+    effects: dict[str, Effect]
+    ignored_arguments: dict[str, list[str]]
+
+
 class CallLike(Protocol):
     """Anything with a tool's name and its arguments, such as a call from a provider's SDK."""
 
