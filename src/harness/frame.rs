@@ -59,3 +59,9 @@ pub(super) fn without_value(text: &str, label: &str) -> Option<String> {
     let (kept, rest) = text.split_at(head(text, HEADER_BYTES).find(label)? + label.len());
     Some([kept, rest.find('\n').map_or("", |end| &rest[end..])].concat())
 }
+
+/// As [`without_value`], for the last `label` anywhere in `text`.
+pub(super) fn without_last_value(text: &str, label: &str) -> Option<String> {
+    let (before, rest) = text.split_at(memchr::memmem::rfind(text.as_bytes(), label.as_bytes())?);
+    Some([before, &without_value(rest, label)?].concat())
+}

@@ -9,8 +9,11 @@ mod codex;
 mod frame;
 mod gemini_cli;
 mod notices;
+mod opencode;
+mod pi;
 mod qwen_code;
 mod speaker;
+mod swe_agent;
 
 use std::borrow::Cow;
 
@@ -18,8 +21,11 @@ pub(crate) use claude_code::CLAUDE_CODE;
 pub(crate) use codex::CODEX;
 pub(crate) use frame::{status_of_command, text_of_command};
 pub(crate) use gemini_cli::GEMINI_CLI;
+pub(crate) use opencode::OPENCODE;
+pub(crate) use pi::PI;
 pub(crate) use qwen_code::QWEN_CODE;
 pub(crate) use speaker::Speaker;
+pub(crate) use swe_agent::SWE_AGENT;
 
 use crate::{Effect, Part, Status, ToolResult};
 use frame::Unframed;
@@ -27,7 +33,7 @@ use frame::Unframed;
 /// How each refusal, notice and stop message of the live hook begins.
 pub(crate) const HOOK_PREFIX: &str = "libsig: ";
 
-static ALL: &[&Harness] = &[&CLAUDE_CODE, &cline::CLINE, &CODEX, &GEMINI_CLI, &QWEN_CODE];
+static ALL: &[&Harness] = &[&CLAUDE_CODE, &cline::CLINE, &CODEX, &GEMINI_CLI, &OPENCODE, &PI, &QWEN_CODE, &SWE_AGENT];
 
 /// Stands for the harness of a log that does not name one, such as a list of an API's messages.
 pub(crate) static UNKNOWN: Harness = Harness::BLANK;
@@ -77,6 +83,10 @@ impl Harness {
 
     pub fn named(name: &str) -> Option<&'static Self> {
         ALL.iter().copied().find(|harness| harness.name == name)
+    }
+
+    pub fn has_tool(&self, tool: &str) -> bool {
+        self.facts(tool).is_some()
     }
 
     pub fn effect(&self, tool: &str) -> Effect {

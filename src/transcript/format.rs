@@ -24,6 +24,18 @@ pub enum LogFormat {
     OpenAiResponses,
     /// libsig's own trace, with one call or event on each line.
     Trace,
+    /// The sessions of Qwen Code, and its `stream-json` output.
+    QwenCode,
+    /// The exported sessions of opencode, and its JSON output.
+    Opencode,
+    /// The sessions of pi and OpenClaw, and pi's JSON output.
+    Pi,
+    /// The trajectories of SWE-agent.
+    SweAgent,
+    /// The messages of Amazon Bedrock's Converse.
+    BedrockConverse,
+    /// OpenTelemetry's GenAI spans.
+    Otel,
 }
 
 impl LogFormat {
@@ -32,13 +44,19 @@ impl LogFormat {
         Self::Atif,
         Self::CodexRollout,
         Self::GeminiCli,
+        Self::QwenCode,
         Self::ClaudeCode,
+        Self::Opencode,
+        Self::Pi,
+        Self::SweAgent,
         Self::Cline,
         Self::Gemini,
         Self::Anthropic,
+        Self::BedrockConverse,
         Self::OpenAiChat,
         Self::OpenAiResponses,
         Self::Trace,
+        Self::Otel,
     ];
 
     /// The name that `sig audit` uses for it, such as `claude-code`.
@@ -54,6 +72,12 @@ impl LogFormat {
             Self::OpenAiChat => "openai-chat",
             Self::OpenAiResponses => "openai-responses",
             Self::Trace => "trace",
+            Self::QwenCode => "qwen-code",
+            Self::Opencode => "opencode",
+            Self::Pi => "pi",
+            Self::SweAgent => "swe-agent",
+            Self::BedrockConverse => "bedrock-converse",
+            Self::Otel => "otel",
         }
     }
 }

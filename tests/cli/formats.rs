@@ -116,8 +116,48 @@ fn atif() -> Vec<Value> {
     vec![json!({"schema_version": "ATIF-v1.7", "steps": steps})]
 }
 
+fn bedrock() -> Vec<Value> {
+    write(json!({"role": "user", "content": [{"text": "Go on."}]}), |_, calls| {
+        let uses = each(calls, |it| json!({"toolUse": {"toolUseId": it.id, "name": it.tool, "input": it.args}}));
+        let results = each(calls, |it| json!({"toolResult": {"toolUseId": it.id, "content": [{"text": it.result}]}}));
+        vec![json!({"role": "assistant", "content": uses}), json!({"role": "user", "content": results})]
+    })
+}
+
+fn qwen_code() -> Vec<Value> {
+    let line = |(number, content): (usize, Value)| {
+        let has_results = content["parts"][0].get("functionResponse").is_some();
+        let kind = if has_results {
+            "tool_result"
+        } else if content["role"] == "user" {
+            "user"
+        } else {
+            "assistant"
+        };
+        json!({"uuid": number.to_string(), "sessionId": "s", "type": kind, "message": content})
+    };
+    gemini().into_iter().enumerate().map(line).collect()
+}
+
+fn pi() -> Vec<Value> {
+    let messages = write(json!({"role": "user", "content": "Go on."}), |_, calls| {
+        let blocks = each(calls, |it| json!({"type": "toolCall", "id": it.id, "name": it.tool, "arguments": it.args}));
+        let results = each(calls, |it| json!({"role": "toolResult", "toolCallId": it.id, "content": it.result}));
+        [vec![json!({"role": "assistant", "content": blocks})], results].concat()
+    });
+    messages.into_iter().map(|message| json!({"type": "message", "message": message})).collect()
+}
+
+fn opencode() -> Vec<Value> {
+    write(json!({"info": {"role": "user"}, "parts": [{"type": "text", "text": "Go on."}]}), |_, calls| {
+        let state = |it: &Logged| json!({"status": "completed", "input": it.args, "output": it.result});
+        let parts = each(calls, |it| json!({"type": "tool", "callID": it.id, "tool": it.tool, "state": state(it)}));
+        vec![json!({"info": {"role": "assistant"}, "parts": parts})]
+    })
+}
+
 /// Each format's name, its records, and the key under which they are usually found.
-fn logs() -> [(&'static str, Vec<Value>, &'static str); 8] {
+fn logs() -> [(&'static str, Vec<Value>, &'static str); 12] {
     [
         ("openai-chat", chat(), "messages"),
         ("openai-responses", responses(), "input"),
@@ -127,6 +167,10 @@ fn logs() -> [(&'static str, Vec<Value>, &'static str); 8] {
         ("gemini", gemini(), "contents"),
         ("gemini-cli", gemini_cli(), "messages"),
         ("atif", atif(), "items"),
+        ("bedrock-converse", bedrock(), "messages"),
+        ("qwen-code", qwen_code(), "messages"),
+        ("pi", pi(), "messages"),
+        ("opencode", opencode(), "messages"),
     ]
 }
 

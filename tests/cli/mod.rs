@@ -9,6 +9,7 @@ mod folders;
 mod formats;
 mod harnesses;
 mod options;
+mod readers;
 mod reports;
 mod shared;
 mod support;

@@ -26,6 +26,7 @@ static MARKS: LazyLock<Regex> = LazyLock::new(|| {
         r#""type": "((tool|function)[-_]?(use|call|result)|command_execution)""#,
         r#""tool(_?name)?": "[^"]*", "(args|arguments|input|tool_input)""#,
         r#""gen_ai\.(tool|operation)\.name""#,
+        r#""(gen_ai\.prompt\.0\.role|openinference\.span\.kind|ai\.operationId)""#,
     ];
     let syntax = syntax::Config::new().unicode(false).utf8(false).case_insensitive(true);
     let pattern = marks.join("|").replace(':', " :").replace(',', " ,").replace(' ', r"\s*");

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod atif;
+mod bedrock;
 mod claude_code;
 mod cline;
 mod codex;
@@ -9,6 +10,11 @@ mod gemini;
 mod gemini_cli;
 mod openai_chat;
 mod openai_responses;
+mod opencode;
+mod otel;
+mod pi;
+mod qwen_code;
+mod swe_agent;
 mod trace;
 
 pub(super) use trace::not_a_line as not_a_trace_line;
@@ -33,6 +39,12 @@ pub(super) fn recognises(format: LogFormat, record: &Fields<'_>) -> bool {
         LogFormat::OpenAiChat => openai_chat::recognises(record),
         LogFormat::OpenAiResponses => openai_responses::recognises(record),
         LogFormat::Trace => trace::recognises(record),
+        LogFormat::QwenCode => qwen_code::recognises(record),
+        LogFormat::Opencode => opencode::recognises(record),
+        LogFormat::Pi => pi::recognises(record),
+        LogFormat::SweAgent => swe_agent::recognises(record),
+        LogFormat::BedrockConverse => bedrock::recognises(record),
+        LogFormat::Otel => otel::recognises(record),
     }
 }
 
@@ -48,6 +60,13 @@ pub(super) fn read(values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin)
         LogFormat::Anthropic => &mut anthropic::Anthropic,
         LogFormat::OpenAiChat => &mut openai_chat::OpenAiChat,
         LogFormat::OpenAiResponses => &mut openai_responses::OpenAiResponses,
+        LogFormat::QwenCode => &mut qwen_code::QwenCode::default(),
+        LogFormat::Opencode => &mut opencode::Opencode::default(),
+        LogFormat::Pi => &mut pi::Pi::default(),
+        LogFormat::SweAgent => &mut swe_agent::SweAgent,
+        LogFormat::BedrockConverse => &mut bedrock::Bedrock,
+        // Spans come in any order, so they cannot be read as they come.
+        LogFormat::Otel => return otel::read(values, runs, origin),
         // A trace has one agent, and each result is beside its call, so there is nothing to pair.
         LogFormat::Trace => return trace::read(values, runs, origin),
     };
