@@ -1,17 +1,26 @@
 """Functions as tools, the registry and its views."""
 
+import array
 import asyncio
 import contextvars
 import dataclasses
 import datetime
+import enum
 import functools
 import gc
+import importlib
+import logging
+import math
 import pickle
+import sys
 import threading
+import types
 import weakref
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Literal, NewType, TypedDict
 
 import pytest
+import typing_extensions
+from typing_extensions import NotRequired
 
 import libsig
 from libsig import Declaration, Job, Part, ToolCall, ToolResult
@@ -20,6 +29,12 @@ from libsig import Declaration, Job, Part, ToolCall, ToolResult
 class Seat(TypedDict):
     row: int
     window: bool
+
+
+class Passenger(typing_extensions.TypedDict):
+    name: Annotated[str, "As in the passport."]
+    age: "NotRequired[int]"
+    meal: "Annotated[NotRequired[str], types.SimpleNamespace(description='A code.')]"
 
 
 @dataclasses.dataclass
@@ -71,6 +86,48 @@ def test_a_function_gives_its_name_description_and_schema(registry):
     assert registry.get("book").declaration == Declaration("book", description, schema, "external", timeout=30)
 
 
+def test_a_schema_follows_aliases_and_the_marks_of_fields(registry):
+    passengers, port = typing_extensions.TypeAliasType("passengers", list[Passenger]), NewType("port", str)
+
+    @registry.tool
+    def book(who: passengers, to: port, budget: float = math.inf, job: Job | None = None): ...
+
+    fields = {
+        "name": {"type": "string", "description": "As in the passport."},
+        "age": {"type": "integer"},
+        "meal": {"type": "string", "description": "A code."},
+    }
+    assert registry.get("book").declaration.schema["properties"] == {
+        "who": {"type": "array", "items": {"type": "object", "properties": fields, "required": ["name"]}},
+        "to": {"type": "string"},
+        "budget": {"type": "number"},
+    }
+
+
+def test_a_type_that_only_a_type_checker_knows_is_needed_only_for_a_schema(registry, context):
+    # From Python 3.14 on, such a name needs no quotes.
+    quote = "" if sys.version_info >= (3, 14) else '"'
+    module = {}
+    exec("def look(page: 'Page', job: 'Job') -> 'Page': return job.tool".replace("'", quote), module)  # noqa: S102
+    with pytest.raises(TypeError, match=r"parameter 'page'.*'Page' is not defined"):
+        registry.tool(module["look"])
+    registry.tool(module["look"], schema={"type": "object"})
+    assert context.dispatch(registry.all(), [ToolCall("look", {"page": 1})]).results[0].text == "look"
+
+
+def test_the_model_can_neither_see_nor_change_what_a_partial_has_bound(registry, dispatch):
+    def orders(database: dict, year: int, user: str, since: datetime.date, **filters):
+        """Lists orders."""
+        return database[user]
+
+    mine = functools.partial(orders, {"ada": "a book", "bob": "a ring"}, user="ada", since=datetime.date.min)
+    registry.tool(mine)
+    declaration = registry.get("orders").declaration
+    assert (declaration.description, list(declaration.schema["properties"])) == ("Lists orders.", ["year"])
+    own, other = dispatch(ToolCall("orders", {"year": 1}), ToolCall("orders", {"year": 1, "user": "bob"})).results
+    assert (own.text, other.status) == ("a book", "error") and "unexpected keyword argument 'user'" in other.text
+
+
 def test_a_function_that_cannot_be_a_tool_is_refused_with_the_cause(registry):
     def on(day: datetime.date): ...
     def listed(*names): ...
@@ -91,8 +148,8 @@ def test_plain_and_async_code_of_every_shape_runs(registry, dispatch):
         return n * 2
 
     class Counter:
-        async def __call__(self, n: int):
-            return n + 1
+        async def __call__(self, n: int, job: "Job", seat: "Seat | None" = None):
+            return n + job.invocation.attempt
 
         def half(self, n: int):
             return n / 2
@@ -123,6 +180,12 @@ def holds_itself():
         ("a\udce9", "a\\udce9"),
         ({"city": "Tromsø"}, '{"city": "Tromsø"}'),
         ([Ticket(datetime.date(2027, 1, 2))], '[{"day": "2027-01-02"}]'),
+        (bytearray(b"read"), "read"),
+        (types.MappingProxyType({"tags": {"b", "c", "a"}}), '{"tags": ["a", "b", "c"]}'),
+        ([enum.Enum("Sky", {"SNOW": "snow"}).SNOW, array.array("b", [1, 2])], '["snow", [1, 2]]'),
+        (ToolResult({"code": 7}), '{"code": 7}'),
+        (ToolResult(["Found:", {"code": 7}]), 'Found:\n{"code": 7}'),
+        (["The page:", Part(b"\x89PNG", "image/png")], "The page:"),
         ({(1, 2): 3}, "{(1, 2): 3}"),
         (holds_itself(), "[[...]]"),
     ],
@@ -149,6 +212,34 @@ def test_an_exception_or_a_wrong_argument_is_an_error_that_the_model_can_read(re
     assert [result.status for result in results] == ["error", "error", "error", "ok"]
     assert results[0].text == "FileNotFoundError: a\\udce9"
     assert "unexpected keyword argument 'c'" in results[1].text and "must be a JSON object" in results[2].text
+
+
+def test_the_model_reads_what_failed_in_a_task_group_and_the_host_can_log_where(registry, dispatch, caplog):
+    # On Python 3.10, pytest brings the backport that anyio uses.
+    group = importlib.import_module("builtins" if sys.version_info >= (3, 11) else "exceptiongroup").ExceptionGroup
+
+    @registry.tool
+    async def fetch():
+        raise group("2 tasks failed", [ConnectionError("no route"), group("1 task failed", [TimeoutError()])])
+
+    with caplog.at_level(logging.INFO, "libsig"):
+        [result] = dispatch(ToolCall("fetch", {})).results
+    assert (result.status, result.text) == ("error", "ConnectionError: no route\nTimeoutError")
+    assert "fetch raised" in caplog.text and "in fetch" in caplog.text
+
+
+def test_an_exception_that_cannot_be_printed_is_an_error_like_any_other(registry, dispatch):
+    class Mute(Exception):
+        def __str__(self):
+            return self.reason
+
+    def fail(_):
+        raise Mute
+
+    registry.register(Declaration("single"), fail)
+    registry.register_source("remote", [Declaration("batched")], fail)
+    single, batched = dispatch(ToolCall("single", {}), ToolCall("batched", {})).results
+    assert (single.status, single.text) == ("error", "Mute") and "Mute" in batched.text
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextvars
 import inspect
+import logging
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ._round import Round
 
 _NO_ANSWER = object()
+_logger = logging.getLogger("libsig")
 
 
 def start_thread(function: Callable[..., object], *arguments: object) -> None:
@@ -106,6 +108,8 @@ class BatchRun:
         """Completes a single tool's call. Returns why the batch failed, if it did."""
         if error is not None and not isinstance(error, Exception):
             raise error
+        if error is not None:
+            _logger.info("%s raised an exception", self._batch.source or self._jobs[0].tool, exc_info=error)
         if self._batch.source or answer is _NO_ANSWER:
             return None if error is None else _describe(error)
         try:
@@ -119,4 +123,11 @@ class BatchRun:
 
 
 def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    # A task group's own message says only how many of its tasks failed. Python 3.10 has no such class built in.
+    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
+        group: Any = error
+        return "\n".join(map(_describe, group.exceptions))
+    try:
+        return f"{type(error).__name__}: {error}".removesuffix(": ")
+    except Exception:
+        return type(error).__name__

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -75,8 +74,7 @@ class Registry:
         code = FunctionTool(function)
         if "schema" not in fields:
             fields["schema"] = code.schema()
-        own: dict[str, Any] = {"name": getattr(function, "__name__", ""), "description": inspect.getdoc(function) or ""}
-        self.register(Declaration(**(own | fields)), code)
+        self.register(Declaration(**(code.name_and_description() | fields)), code)
         return function
 
     def register(self, declaration: Declaration, code: Tool | None = None) -> None:

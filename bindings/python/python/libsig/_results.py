@@ -1,9 +1,10 @@
 """What a call comes back with."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, is_dataclass, replace
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from enum import Enum
+from typing import Any, Literal
 
 from . import _native
 from ._json import dump_model
@@ -51,14 +52,15 @@ class ToolResult:
 
     def __init__(
         self,
-        parts: str | bytes | Part | Iterable[str | bytes | Part] = "",
+        parts: str | bytes | Part | Mapping[str, Any] | Iterable[str | bytes | Part | Mapping[str, Any]] = "",
         status: Status = "ok",
         metadata: Metadata | None = None,
         state: str | bytes | None = None,
         duration: float | None = None,
         from_cache: bool = False,
     ) -> None:
-        pieces = [parts] if isinstance(parts, str | bytes | Part) else parts
+        is_one = isinstance(parts, str | bytes | bytearray | Mapping) or hasattr(parts, "model_dump")
+        pieces = parts if isinstance(parts, Iterable) and not is_one else [parts]
         values = (tuple(map(_as_part, pieces)), status, metadata, state, duration, from_cache)
         for name, value in zip(self.__dataclass_fields__, values, strict=True):
             object.__setattr__(self, name, value)
@@ -75,26 +77,44 @@ class ToolResult:
         return replace(self, parts=(*media[:place], _as_part(text), *media[place:]))
 
 
-def _as_part(piece: str | bytes | Part) -> Part:
-    if isinstance(piece, str):
-        return Part(piece.encode(errors="backslashreplace"))
-    return piece if isinstance(piece, Part) else Part(piece)
+def _as_part(piece: object) -> Part:
+    if isinstance(piece, Part):
+        return piece
+    if isinstance(piece, bytes | bytearray):
+        return Part(bytes(piece))
+    return Part((piece if isinstance(piece, str) else _as_text(piece)).encode(errors="backslashreplace"))
 
 
 def as_result(answer: object, status: Status = "ok") -> ToolResult:
     """What a tool returned, as a result. The tool has run, so no value is an error."""
     if isinstance(answer, ToolResult):
         return answer
-    if answer is None or isinstance(answer, str | bytes | Part):
-        return ToolResult(answer or "", status)
+    if isinstance(answer, list | tuple) and any(isinstance(piece, Part) for piece in answer):
+        return ToolResult(answer, status)
+    return ToolResult(_as_part("" if answer is None else answer), status)
+
+
+def _as_text(value: object) -> str:
     try:
-        return ToolResult(json.dumps(answer, ensure_ascii=False, default=_as_data), status)
+        return json.dumps(value, ensure_ascii=False, default=_as_data)
     except (TypeError, ValueError):
         # It holds itself, or has keys such as tuples.
-        return ToolResult(str(answer), status)
+        return str(value)
 
 
-def _as_data(value: object) -> object:
-    if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
-    return dump_model(value) if hasattr(value, "model_dump") else str(value)
+def _as_data(value: Any) -> object:
+    if isinstance(value, type):
+        return str(value)
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, set | frozenset):
+        # A set's order differs between processes, and the guard would take that for news.
+        return sorted(value, key=repr)
+    if hasattr(value, "model_dump"):
+        return dump_model(value)
+    # NumPy's own text leaves out the middle of a long array.
+    return value.tolist() if hasattr(value, "tolist") else str(value)
