@@ -10,6 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 python3 -m venv environment
+environment/bin/pip install --quiet --disable-pip-version-check --no-compile --constraint "$package/../../tests/sdk/requirements.txt" anthropic openai
 # The tests need no speed, and an optimised build takes minutes longer.
 MATURIN_PEP517_ARGS=--profile=dev environment/bin/pip install --quiet --disable-pip-version-check \
     "$package" pytest==9.2.0 "mypy==$MYPY_VERSION" uv==0.13.15
