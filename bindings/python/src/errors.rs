@@ -20,7 +20,11 @@ pub fn to_python(error: sig::Error) -> PyErr {
         ErrorKind::Unsupported => "UnsupportedError",
         _ => "Error",
     };
-    exception(class, error.message())
+    let raised = exception(class, error.message());
+    Python::attach(|py| {
+        let mut places = [("offset", error.offset()), ("index", error.index())].into_iter();
+        places.try_for_each(|(name, place)| raised.value(py).setattr(name, place)).err().unwrap_or(raised)
+    })
 }
 
 pub fn invalid(name: &str, cause: impl Display) -> PyErr {

@@ -2,15 +2,21 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use sig::{CanonicalWriter, Effect, GuardCall, Status, ToolResult};
+use sig::{CanonicalWriter, Effect, GuardCall, Rule, Status, ToolResult};
 
-use crate::errors::to_python;
+use crate::errors::{to_python, wrong_type};
 use crate::names::Named;
-use crate::values::{self, Object, ToPython, milliseconds, text_of};
+use crate::values::{self, Object, ToPython, milliseconds, results, text_of};
 use crate::{arguments, options};
 
+/// The names of the guard's rules. A later release may add rules.
+#[pyfunction]
+pub fn guard_rules() -> Vec<&'static str> {
+    Rule::ALL.iter().map(|rule| rule.name()).collect()
+}
+
 /// The loop guard of one conversation. Check each call before it runs, and observe its result.
-#[pyclass(frozen, module = "libsig")]
+#[pyclass(frozen, weakref, module = "libsig")]
 pub struct Guard(sig::Guard);
 
 /// What `check` and `observe` are both told of a call.
@@ -87,14 +93,20 @@ impl Guard {
         time: Option<f64>,
         ignored_arguments: Vec<String>,
     ) -> PyResult<Option<String>> {
-        let status = match status {
+        let mut result = match arguments::as_text(output)? {
+            Some(text) => ToolResult::new(Status::Ok, text),
+            None if results::is_result(output)? => results::read(output)?,
+            None => return Err(wrong_type("output", "str, bytes or a libsig.ToolResult", output)),
+        };
+        result.status = match status {
             Some(name) => Status::named(name)?,
             None if is_error => Status::Error,
-            None => Status::Ok,
+            None => result.status,
         };
-        let mut result = ToolResult::new(status, text_of("output", output)?);
-        result.state = state.map(|state| text_of("state", state)).transpose()?.map(|state| state.as_ref().into());
-        result.duration = values::duration("duration", duration)?;
+        if let Some(state) = state {
+            result = result.with_state(text_of("state", state)?);
+        }
+        result.duration = values::duration("duration", duration)?.or(result.duration);
         Call { tool, arguments, id, response, effect, time, ignored_arguments }
             .lend(|call| self.0.observe(call, &result))
     }

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyString, PyWeakrefReference};
 use sig::RoundOptions;
 
+use crate::exit::calling_python;
 use crate::values::{Object, ToPython, plans, results};
 
 /// The hooks of a round and of its child rounds.
@@ -57,9 +58,11 @@ impl Hooks {
     fn call<T>(&self, name: &str, call: impl FnOnce(&Object<'_>) -> PyResult<T>) -> T {
         let answer = Python::try_attach(|py| {
             let hook = self.settings.bind(py).upgrade()?.getattr(name).ok()?;
-            match call(&hook) {
+            match calling_python(py, || call(&hook)) {
                 Ok(answer) => return Some(answer),
-                Err(error) if error.is_instance_of::<PyException>(py) => error.write_unraisable(py, Some(&hook)),
+                Err(error) if error.is_instance_of::<PyException>(py) => {
+                    calling_python(py, || error.write_unraisable(py, Some(&hook)))
+                }
                 Err(error) => self.escaped().push((thread::current().id(), error)),
             }
             None

@@ -7,6 +7,7 @@ mod command;
 mod compare;
 mod context;
 mod errors;
+mod exit;
 mod formats;
 mod guard;
 mod hooks;
@@ -32,7 +33,7 @@ mod _native {
     #[pymodule_export]
     use super::formats::{McpTools, block, parse_calls, parse_mcp_result, render_results, render_tools};
     #[pymodule_export]
-    use super::guard::Guard;
+    use super::guard::{Guard, guard_rules};
     #[pymodule_export]
     use super::registry::{Registry, View};
     #[pymodule_export]
@@ -41,4 +42,12 @@ mod _native {
     use super::signatures::{compute_signature, compute_signatures, deduplicate_tool_calls, first_equals};
     #[pymodule_export]
     use super::values::results::is_text;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        super::exit::register_handler(module.py())
+    }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use sig::{GuardOptions, Tuning};
 
 use crate::errors::invalid;
+use crate::exit::calling_python;
 use crate::values::{Object, json_of};
 
 pub fn guard_options(keywords: Option<&Bound<'_, PyDict>>) -> PyResult<GuardOptions> {
@@ -31,5 +32,6 @@ fn read<T: DeserializeOwned + Default>(name: &str, keywords: Option<&Bound<'_, P
 }
 
 pub fn as_keywords<'py>(py: Python<'py>, options: &impl Serialize) -> PyResult<Object<'py>> {
-    py.import("json")?.call_method1("loads", (serde_json::to_string(options).expect("the options are JSON"),))
+    let json = serde_json::to_string(options).expect("the options are JSON");
+    calling_python(py, || py.import("json")?.call_method1("loads", (json,)))
 }

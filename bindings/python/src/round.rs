@@ -12,7 +12,7 @@ use crate::errors::{invalid, to_python};
 use crate::hooks::Hooks;
 use crate::names::Named;
 use crate::registry::View;
-use crate::values::{Object, ToPython, duration, milliseconds, plans, read_all, results, text_of};
+use crate::values::{Fields, Object, ToPython, duration, milliseconds, plans, read_all, results, text_of};
 
 /// It is made empty and then begun, so that wherever Ctrl-C strikes, Python holds the round and can finish it.
 #[pyclass(frozen, module = "libsig._native")]
@@ -49,15 +49,14 @@ impl Round {
 impl Round {
     #[new]
     fn new(settings: &Object<'_>) -> PyResult<Self> {
-        let time = |name| duration(name, settings.getattr(name)?.extract()?);
-        let count = |name| settings.getattr(name)?.extract::<Option<usize>>().map_err(|cause| invalid(name, cause));
+        let fields = Fields(settings);
         let mut options = RoundOptions::default().with_cancel(&Cancel::new());
-        options.time_ms = milliseconds("time", settings.getattr("time")?.extract()?)?;
-        options.max_parallel = count("max_parallel")?.unwrap_or_default();
-        options.timeout = time("timeout")?;
-        options.total_timeout = time("total_timeout")?;
-        options.grace = time("grace")?;
-        options.max_result_bytes = count("max_result_bytes")?;
+        options.time_ms = milliseconds("time", fields.get("time")?)?;
+        options.max_parallel = fields.get::<Option<_>>("max_parallel")?.unwrap_or_default();
+        options.timeout = fields.duration("timeout")?;
+        options.total_timeout = fields.duration("total_timeout")?;
+        options.grace = fields.duration("grace")?;
+        options.max_result_bytes = fields.get("max_result_bytes")?;
         let hooks = Hooks::new(settings)?;
         Ok(Self { round: OnceLock::new(), options: hooks.add_to(options, settings)?, hooks })
     }

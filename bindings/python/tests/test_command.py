@@ -109,3 +109,8 @@ def test_it_starts_without_the_rest_of_the_package():
 )
 def test_the_rest_is_there_on_first_use(code):
     assert run(sys.executable, "-c", code).returncode == 0
+
+
+def test_the_package_has_the_commands_version():
+    printed = subprocess.run([sys.executable, "-m", "libsig", "--version"], capture_output=True, text=True, check=True)
+    assert printed.stdout.split() == ["sig", libsig.__version__]

@@ -33,6 +33,26 @@ def test_a_record_comes_back_as_it_was_given():
     assert later.effectiveness_table() == context.effectiveness_table()
 
 
+class Conversation(Context):
+    def __init__(self, customer):
+        super().__init__("s1")
+        self.customer = customer
+
+
+def test_a_pickle_keeps_the_last_outcome_and_a_subclasss_attributes(registry):
+    conversation = Conversation("ada")
+    outcome = conversation.dispatch(registry.all(), [ToolCall("look", {})])
+    again = pickle.loads(pickle.dumps(conversation))
+    assert (type(again), again.customer, again.last_outcome) == (Conversation, "ada", outcome)
+
+
+def test_an_error_says_at_which_byte_also_in_another_process():
+    with pytest.raises(libsig.InvalidJsonError) as raised:
+        libsig.canonical('{"a": x}')
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (error.offset, error.index, str(error)) == (6, None, str(raised.value))
+
+
 def test_the_guards_options_can_be_read_and_set_again():
     context = Context(guard={"exempt": ["poll_*"], "max_rounds": 40})
     context.set_guard_options(**context.guard_options | {"warn_only": True})

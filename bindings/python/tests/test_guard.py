@@ -1,12 +1,13 @@
 """The guard, one call at a time."""
 
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from libsig import Guard
+from libsig import Guard, Part, ToolResult, guard_rules
 
 
 def play(guard, times, arguments=lambda _: {"command": "ls"}, output=lambda _: "README.md", call=None, **result):
@@ -92,8 +93,8 @@ def test_a_mistake_is_named(mistake, cause):
         mistake()
 
 
-def test_an_output_must_be_text():
-    with pytest.raises(TypeError, match="output must be str or bytes, not dict"):
+def test_an_output_must_be_text_or_a_result():
+    with pytest.raises(TypeError, match="output must be str, bytes or a libsig.ToolResult, not dict"):
         Guard().observe("t", {}, {"rows": 1})
 
 
@@ -107,3 +108,33 @@ def test_a_guard_goes_on_after_a_snapshot_or_pickling():
 def test_a_snapshot_from_rust_opens():
     guard = Guard.restore((Path(__file__).parents[3] / "tests/data/guard-snapshot-v1.json").read_bytes())
     assert guard.check("send", {"text": "Done."}, id="c1", response="r3", effect="external").rule == "resend"
+
+
+def test_a_result_with_an_image_is_judged_by_the_image():
+    def is_warned(picture_at):
+        guard = Guard()
+        results = [ToolResult(["The page:", Part(picture_at(turn), "image/png")]) for turn in range(3)]
+        return any(guard.observe("screenshot", {}, result) for result in results)
+
+    assert is_warned(lambda _: b"same") and not is_warned(lambda turn: bytes([turn]))
+
+
+def test_a_result_counts_as_its_keywords_do():
+    by_keywords, by_result = Guard(), Guard()
+    for turn in range(4):
+        state = f"page {turn // 2}"
+        by_keywords.observe("click", {}, "No such button.", is_error=True, state=state, time=1)
+        by_result.observe("click", {}, ToolResult("No such button.", "error", state=state), time=1)
+    assert by_keywords.snapshot() == by_result.snapshot()
+
+
+def test_the_rules_are_those_of_the_manual():
+    manual = (Path(__file__).parents[3] / "docs/guard.md").read_text(encoding="utf-8")
+    assert "repeat" in guard_rules() and all(f"| `{rule}` |" in manual for rule in guard_rules())
+
+
+def test_a_cache_can_hold_guards_weakly():
+    guards = weakref.WeakValueDictionary(chat=(guard := Guard()))
+    assert guards["chat"] is guard
+    del guard
+    assert not guards

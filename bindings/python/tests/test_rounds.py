@@ -215,6 +215,7 @@ async def asks(call): ...
     [
         ([], {"timeuot": 1}, TypeError, "no option 'timeuot'"),
         ([], {"timeout": -1}, ValueError, "timeout"),
+        ([], {"grace": "1"}, TypeError, "grace"),
         ([], {"max_parallel": -1}, ValueError, "max_parallel"),
         ([], {"gate": asks}, TypeError, "hold the call"),
         ([{"name": "pay"}], {}, TypeError, "libsig.ToolCall, not dict"),

@@ -1,5 +1,9 @@
 """The tool layer of an LLM agent: a loop guard, call signatures, a registry of tools, and rounds of calls."""
 
+from ._native import VERSION as _VERSION
+
+__version__ = _VERSION
+
 # The public names are listed in _api.py, which is imported when the first of them is used. The `sig` command needs
 # none, and starts sooner without them and without `typing`.
 TYPE_CHECKING = False
@@ -17,7 +21,7 @@ else:
         globals().pop("__getattr__", None)
 
     def __getattr__(name: str) -> object:
-        # `from . import _native` asks here before it imports, also while _api.py is loading.
+        # `from . import _thread_driver` asks here before it imports, also while _api.py is loading.
         if name == "__all__" or not name.startswith("_"):
             _load()
         if name not in globals():

@@ -28,6 +28,7 @@ from ._native import (
     compute_signature,
     deduplicate_tool_calls,
     equivalent,
+    guard_rules,
     parse_mcp_result,
     similarity,
 )
@@ -90,6 +91,7 @@ __all__ = [
     "compute_signature",
     "deduplicate_tool_calls",
     "equivalent",
+    "guard_rules",
     "parse_mcp_result",
     "similarity",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from . import _native
@@ -146,5 +146,6 @@ class Context:
         context._native = _native.Context.restore(snapshot)
         return context
 
-    def __reduce__(self) -> tuple[Callable[[str], Context], tuple[str]]:
-        return type(self).restore, (self.snapshot(),)
+    def __reduce__(self) -> tuple[object, ...]:
+        attributes = {name: value for name, value in vars(self).items() if name != "_native"}
+        return type(self).restore, (self.snapshot(),), attributes

@@ -4,6 +4,11 @@
 class Error(Exception):
     """The base of libsig's exceptions."""
 
+    offset: int | None = None
+    """The byte of a call's JSON at which the fault is."""
+    index: int | None = None
+    """The position of the call at fault, in a list of calls."""
+
 
 class InvalidArgumentError(Error, ValueError):
     """A value that the function cannot take, such as an empty name or an index out of range."""

@@ -11,6 +11,7 @@ from ._round_options import Settings
 from ._types import Access, AnyCall, Effect, GateAction, GuardOptions, Mode, Status, Verdict
 
 __all__ = [
+    "VERSION",
     "Context",
     "Guard",
     "McpTools",
@@ -26,6 +27,7 @@ __all__ = [
     "deduplicate_tool_calls",
     "equivalent",
     "first_equals",
+    "guard_rules",
     "is_text",
     "parse_calls",
     "parse_mcp_result",
@@ -68,6 +70,7 @@ def compute_signatures(tool_names: list[str], arguments_list: list[object]) -> l
 def deduplicate_tool_calls(calls: Iterable[AnyCall]) -> list[AnyCall]: ...
 def first_equals(calls: list[AnyCall]) -> list[int]: ...
 def run_command(arguments: list[str]) -> int: ...
+def guard_rules() -> list[str]: ...
 def canonical(arguments: object) -> str: ...
 def equivalent(a: object, b: object) -> bool: ...
 def similarity(a: ToolCall, b: ToolCall) -> float: ...
@@ -90,7 +93,7 @@ class Guard:
         self,
         tool: str,
         arguments: object,
-        output: str | bytes,
+        output: str | bytes | ToolResult,
         *,
         is_error: bool = False,
         status: Status | None = None,
@@ -119,6 +122,8 @@ class McpTools:
 def parse_mcp_result(result: object) -> ToolResult: ...
 
 # The rest is for the package's own classes.
+
+VERSION: str
 
 def audit_as_json(
     messages: object,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -32,6 +33,9 @@ class Round:
 
     Use it in a `with` block, which finishes it however the block ends. Any thread or task may use it.
     """
+
+    # By the time that it is true, this module's names may be gone.
+    _is_python_ending = staticmethod(sys.is_finalizing)
 
     def __init__(self, context: Context, view: View | None, settings: Settings, parent: Round | None = None) -> None:
         self._native: _native.Round = _native.Round(settings) if parent is None else parent._native.for_children()
@@ -182,8 +186,8 @@ class Round:
             self._give_up()
 
     def __del__(self) -> None:
-        # An option may have been refused before there was a round.
-        if hasattr(self, "_wake_driver") and self._native.is_begun():
+        # An option may have been refused before there was a round. While Python ends, no outcome can be made.
+        if hasattr(self, "_wake_driver") and self._native.is_begun() and not self._is_python_ending():
             self.finish()
 
     def __reduce__(self) -> tuple[object, ...]:

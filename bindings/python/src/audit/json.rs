@@ -12,6 +12,7 @@ use sig::transcript::Fault;
 
 use crate::arguments;
 use crate::errors::exception;
+use crate::exit::calling_python;
 
 /// This leaves room for the deepest arguments, within the most deeply nested sub-agent.
 const MAX_DEPTH: usize = 2 * MAX_ARGS_DEPTH;
@@ -100,7 +101,7 @@ impl Walk<'_, '_> {
             self.array(tuple.iter(), depth)?;
         } else {
             // A chain of conversions may never end, so one that gives no list or dict counts as a level.
-            let data = self.as_data.call1((value,))?;
+            let data = calling_python(value.py(), || self.as_data.call1((value,)))?;
             let is_container = data.is_instance_of::<PyList>() || data.is_instance_of::<PyDict>();
             self.value(&data, depth + usize::from(!is_container))?;
         }

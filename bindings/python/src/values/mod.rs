@@ -16,6 +16,7 @@ use pyo3::types::PyTuple;
 
 use crate::arguments;
 use crate::errors::{invalid, wrong_type};
+use crate::exit::calling_python;
 use crate::names::Named;
 
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -51,19 +52,23 @@ impl Class {
 
     /// The fields come in the order of the class.
     pub fn make<'py>(&self, py: Python<'py>, fields: impl PyCallArgs<'py>) -> PyResult<Object<'py>> {
-        self.found.import(py, "libsig", self.name)?.call1(fields)
+        calling_python(py, || self.found.import(py, "libsig", self.name)?.call1(fields))
+    }
+
+    pub fn has(&self, value: &Object<'_>) -> PyResult<bool> {
+        value.is_instance(self.found.import(value.py(), "libsig", self.name)?)
     }
 
     pub fn fields_of<'a, 'py>(&self, value: &'a Object<'py>) -> PyResult<Fields<'a, 'py>> {
-        if !value.is_instance(self.found.import(value.py(), "libsig", self.name)?)? {
+        if !self.has(value)? {
             return Err(wrong_type("the value", &format!("a libsig.{}", self.name), value));
         }
         Ok(Fields(value))
     }
 }
 
-/// Reads an instance of a [`Class`]. An error names the field.
-pub struct Fields<'a, 'py>(&'a Object<'py>);
+/// Reads an instance of a dataclass. An error names the field.
+pub struct Fields<'a, 'py>(pub &'a Object<'py>);
 
 impl<'py> Fields<'_, 'py> {
     pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<T> {
@@ -94,7 +99,7 @@ impl<'py> Fields<'_, 'py> {
 
 /// Reads each item of an iterable.
 pub fn read_all<'py, T>(items: &Object<'py>, read: impl Fn(&Object<'py>) -> PyResult<T>) -> PyResult<Vec<T>> {
-    items.try_iter()?.map(|item| read(&item?)).collect()
+    calling_python(items.py(), || items.try_iter()?.map(|item| read(&item?)).collect())
 }
 
 pub fn text_of<'a>(name: &str, value: &'a Object<'_>) -> PyResult<Cow<'a, [u8]>> {
@@ -104,10 +109,12 @@ pub fn text_of<'a>(name: &str, value: &'a Object<'_>) -> PyResult<Cow<'a, [u8]>>
 /// Text as it is, or else the JSON of a Python value.
 pub fn json_of(value: &Object<'_>) -> PyResult<Vec<u8>> {
     static TO_JSON: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    match arguments::as_text(value)? {
-        Some(text) => Ok(text.into_owned()),
-        None => Ok(text_of("JSON", &TO_JSON.import(value.py(), "libsig._json", "to_json")?.call1((value,))?)?.into()),
+    if let Some(text) = arguments::as_text(value)? {
+        return Ok(text.into_owned());
     }
+    let py = value.py();
+    let json = calling_python(py, || TO_JSON.import(py, "libsig._json", "to_json")?.call1((value,)))?;
+    Ok(text_of("JSON", &json)?.into())
 }
 
 pub fn duration(name: &str, seconds: Option<f64>) -> PyResult<Option<Duration>> {

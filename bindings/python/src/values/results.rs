@@ -33,6 +33,10 @@ impl ToPython for ToolResult {
     }
 }
 
+pub fn is_result(value: &Object<'_>) -> PyResult<bool> {
+    RESULT.has(value)
+}
+
 pub fn read(value: &Object<'_>) -> PyResult<ToolResult> {
     let (result, details) = read_leniently(value)?;
     details.map(|()| result)
