@@ -34,9 +34,6 @@ class Round:
     Use it in a `with` block, which finishes it however the block ends. Any thread or task may use it.
     """
 
-    # By the time that it is true, this module's names may be gone.
-    _is_python_ending = staticmethod(sys.is_finalizing)
-
     def __init__(self, context: Context, view: View | None, settings: Settings, parent: Round | None = None) -> None:
         self._native: _native.Round = _native.Round(settings) if parent is None else parent._native.for_children()
         self.context = context
@@ -185,9 +182,9 @@ class Round:
         else:
             self._give_up()
 
-    def __del__(self) -> None:
-        # An option may have been refused before there was a round. While Python ends, no outcome can be made.
-        if hasattr(self, "_wake_driver") and self._native.is_begun() and not self._is_python_ending():
+    def __del__(self, is_python_ending: Callable[[], bool] = sys.is_finalizing) -> None:
+        # An option may have been refused before there was a round. While Python ends, imports and globals are gone.
+        if hasattr(self, "_wake_driver") and self._native.is_begun() and not is_python_ending():
             self.finish()
 
     def __reduce__(self) -> tuple[object, ...]:
