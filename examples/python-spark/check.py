@@ -19,7 +19,7 @@ import pyarrow.parquet
 from pyspark.sql import SparkSession
 
 # Spark takes seconds to start a job, so the job that is timed reads the corpus this many times.
-COPIES = 20
+COPIES = 10
 
 
 def expect(what: str, found: object, expected: object) -> None:
@@ -97,9 +97,9 @@ def main(corpus: Path, scratch: Path) -> None:
     expect("The totals from pandas", found, expected)
 
     calls = expected["calls"]
-    report("Python, from text", calls, lambda: time_python(texts), repeats=7)
-    report("Python, from dicts", calls, lambda: time_python(data), repeats=7)
-    report("Spark, from text", calls * COPIES, lambda: time_spark(spark, scratch / "text.parquet"), repeats=3)
+    report("Python, from text", calls, lambda: time_python(texts), repeats=3)
+    report("Python, from dicts", calls, lambda: time_python(data), repeats=3)
+    report("Spark, from text", calls * COPIES, lambda: time_spark(spark, scratch / "text.parquet"), repeats=1)
 
 
 if __name__ == "__main__":
