@@ -64,6 +64,17 @@ impl Thread {
         self.round.as_ref().is_some_and(|round| round.awaits(call))
     }
 
+    /// Whether the latest round has a call with the id of `call`.
+    pub fn knows(&self, call: &SeenCall) -> bool {
+        self.round.as_ref().is_some_and(|round| round.has_id(&call.id))
+    }
+
+    /// Whether a request started before this thread's latest one ended, and is not the same one seen again.
+    pub fn is_busy_with_another(&self, span: &Span, exchange: &Exchange) -> bool {
+        self.latest.is_some_and(|latest| span.start_ns < latest.end_ns)
+            && first_call(exchange).is_some_and(|call| !self.knows(call))
+    }
+
     /// An invocation whose messages are not known is taken to answer a message of the user's.
     pub fn begin_invocation(&mut self) {
         self.latest = None;
@@ -124,11 +135,11 @@ impl Thread {
     /// Whether a request is no step of the conversation: a second instrumentation's span for the latest request, or a
     /// question on the side while tools are at work, as a guardrail or a summariser asks it.
     fn is_aside(&self, Request { exchange, span, is_first_here, is_invocation, .. }: &Request<'_>) -> bool {
-        let Some((latest, round)) = self.latest.zip(self.round.as_ref()) else { return false };
+        let Some(latest) = self.latest else { return false };
         let is_plain =
             |messages: &[Rc<Message>]| messages.iter().all(|it| it.calls.is_empty() && it.results.is_empty());
-        match exchange.output.iter().flat_map(|message| &message.calls).next() {
-            Some(call) => span.start_ns < latest.end_ns && round.has_id(&call.id),
+        match first_call(exchange) {
+            Some(call) => span.start_ns < latest.end_ns && self.knows(call),
             None => {
                 let is_recorded = !exchange.input.is_empty() && !exchange.output.is_empty();
                 latest.has_logged_calls
@@ -199,6 +210,10 @@ impl Thread {
         self.has_results = self.has_results();
         self.events.extend(self.round.take().map(|round| round.into_response().map(Event::Response)));
     }
+}
+
+fn first_call(exchange: &Exchange) -> Option<&SeenCall> {
+    exchange.output.iter().find_map(|message| message.calls.first())
 }
 
 fn starts_round(messages: &[Rc<Message>], position: usize) -> bool {

@@ -1,6 +1,7 @@
 //! Sorts spans into threads. One trace may hold several conversations, and one conversation several traces.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::exchange::Exchange;
 use super::message::SeenCall;
@@ -46,14 +47,21 @@ pub fn sort(spans: Vec<Placed>) -> Vec<Thread> {
 
 impl Threads {
     fn add_request(&mut self, span: &Span, place: Place, exchange: &Exchange) {
-        let mut history = exchange.input.iter().rev().flat_map(|message| &message.calls);
-        let earlier = history.find_map(|call| self.by_call.get(&key(call, &call.id)).copied());
+        let earlier = self.maker_of_history(exchange);
         // An agent that is handed another's history has a thread of its own.
         let continued = earlier.filter(|&earlier| {
             let (names_there, thread) = &self.list[earlier];
             *names_there == names(span) && thread.sub_agent.is_some() == is_nested(&place)
         });
         let is_invocation = place.1.is_some();
+        // Conversations that run side by side in one trace may have nothing else to tell them apart.
+        if let Entry::Occupied(here) = self.by_place.entry((place.clone(), names(span)))
+            && !is_invocation
+            && earlier.is_none()
+            && self.list[*here.get()].1.is_busy_with_another(span, exchange)
+        {
+            here.remove();
+        }
         let (number, is_first_here) = self.thread(span, place, continued);
         let request = Request { exchange, span, is_first_here, is_invocation, is_history_known: earlier.is_some() };
         let is_new = earlier.is_none() && !self.list[number].1.has_calls();
@@ -62,18 +70,32 @@ impl Threads {
         let history = exchange.input.iter().filter(|_| is_new);
         for call in history.chain(&exchange.output).flat_map(|message| &message.calls) {
             self.note_call(call, number);
-            self.by_call_id.insert(call.id.clone(), number);
+            if !call.id.is_empty() {
+                self.by_call_id.insert(call.id.clone(), number);
+            }
         }
+    }
+
+    /// The thread that made the calls in a request's input. If the provider keeps the history, it has only results.
+    fn maker_of_history(&self, exchange: &Exchange) -> Option<usize> {
+        let mut calls = exchange.input.iter().rev().flat_map(|message| &message.calls).peekable();
+        if calls.peek().is_some() {
+            return calls.find_map(|call| self.by_call.get(&key(call, &call.id))).copied();
+        }
+        let mut results = exchange.input.iter().flat_map(|message| &message.results);
+        results.find_map(|result| self.by_call_id.get(&result.id)).copied()
     }
 
     fn add_execution(&mut self, span: &Span, place: Place, execution: Execution) {
         let by_place = self.by_place.get(&(place.clone(), names(span)));
-        let by_id = self.by_call_id.get(&execution.call.id).filter(|_| !execution.call.id.is_empty());
+        let by_id = self.by_call_id.get(&execution.call.id);
         // In a graph, the model's node may be an agent's span, and the tools' node lies beside it.
         let beside = self.latest_in_trace.get(&place.0).filter(|_| !place.1.is_some_and(|owner| owner.is_tool));
-        // Ids may repeat from one conversation to the next, so the place comes first.
-        let awaits = |number: &usize| self.list[*number].1.awaits(&execution.call);
-        let caller = [by_place, by_id, beside].into_iter().flatten().copied().find(awaits);
+        let callers = [by_place, by_id, beside].into_iter().flatten().copied();
+        // Ids may repeat from one conversation to the next, so of two that know the id, the one in this place is first.
+        let caller = callers
+            .filter(|&number| self.list[number].1.awaits(&execution.call))
+            .min_by_key(|&number| !self.list[number].1.knows(&execution.call));
         let is_nameless = span.agent.is_empty() && span.conversation.is_empty();
         let known = caller.or(by_place.or(self.latest_at.get(&place).filter(|_| is_nameless)).copied());
         let number = match (known, place.1) {

@@ -56,6 +56,30 @@ fn histories_join_traces_and_keep_conversations_apart() {
 }
 
 #[test]
+fn results_alone_join_traces_when_the_provider_keeps_the_history() {
+    let spans = [
+        chat("first/1", 0, &[go()], &[calls(&["a"])]),
+        chat("second/1", 10, &[answer("a", "a")], &[calls(&["b"])]),
+        chat("third/1", 20, &[answer("b", "b")], &[said("assistant", "Done.")]),
+    ];
+    assert_eq!(read(&spans).told(), ["user | find=a | find=b"]);
+}
+
+#[test]
+fn conversations_that_run_side_by_side_in_one_trace_are_kept_apart() {
+    let (one, other) = (turn(&["a", "b"]), turn(&["x", "y"]));
+    let spans = [
+        chat("t/1", 0, &one[..1], &one[1..2]),
+        chat("t/2", 1, &other[..1], &other[1..2]),
+        tool("t/a", 10, "a", "first"),
+        tool("t/x", 11, "x", "second"),
+        chat("t/3", 20, &one[..3], &one[3..4]),
+        chat("t/4", 21, &other[..3], &other[3..4]),
+    ];
+    assert_eq!(read(&spans).told(), ["user | find=first | find=?", "user | find=second | find=?"]);
+}
+
+#[test]
 fn a_conversations_id_joins_its_invocations() {
     let invocation = |trace: &str, at, conversation| {
         [
