@@ -2,6 +2,8 @@
 
 mod scan;
 mod string;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 

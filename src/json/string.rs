@@ -14,9 +14,9 @@ pub(super) fn end<V: Vector>(vector: V, text: &[u8], at: usize) -> Result<usize,
 /// Finds the closing quote, a control character or the end of the text, and checks the escapes before it.
 #[inline(always)]
 fn stop_by_blocks(vector: impl Vector, text: &[u8], mut at: usize) -> Result<usize, Flaw> {
-    let mut first_is_escaped = false;
+    let (mut first_is_escaped, padded) = (false, &mut [0; BLOCK]);
     loop {
-        let block = block_at(text, at);
+        let block = *block_at(text, at, padded);
         let (quotes, backslashes) = (vector.equal(block, b'"'), vector.equal(block, b'\\'));
         let mut stops = vector.mask(vector.either(quotes, vector.within(block, 0, b' ')));
         let up_to_first = |bits: u64| bits ^ bits.wrapping_sub(1);
@@ -57,12 +57,12 @@ fn escape_end(text: &[u8], backslash: usize) -> Result<usize, Flaw> {
     }
 }
 
-/// The block that starts at `at`. Past the end of the text it has NULs, which end a string.
+/// The block that starts at `at`. If the text ends in it, it is put in `padded`, with NULs, which end a string.
 #[inline(always)]
-fn block_at(text: &[u8], at: usize) -> Block {
+fn block_at<'a>(text: &'a [u8], at: usize, padded: &'a mut Block) -> &'a Block {
     let rest = &text[at..];
-    rest.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; BLOCK];
+    rest.first_chunk().unwrap_or_else(|| {
+        *padded = [0; BLOCK];
         padded[..rest.len()].copy_from_slice(rest);
         padded
     })
@@ -72,7 +72,7 @@ fn block_at(text: &[u8], at: usize) -> Block {
 ///
 /// A lone surrogate is written as UTF-8 would write its number, so that different strings stay different.
 pub(super) fn unescape(content: &[u8]) -> Vec<u8> {
-    Kernel::default().run(Unescape(content))
+    if memchr::memchr(b'\\', content).is_none() { content.to_vec() } else { Kernel::default().run(Unescape(content)) }
 }
 
 pub(super) struct Unescape<'a>(pub &'a [u8]);
@@ -82,25 +82,32 @@ impl Routine for Unescape<'_> {
 
     #[inline(always)]
     fn run(self, vector: impl Vector) -> Vec<u8> {
-        let (text, mut at) = (self.0, 0);
-        let mut plain = Vec::with_capacity(text.len() + BLOCK);
-        while at < text.len() {
-            // To copy a whole block and take some of it back is quicker than to copy just enough.
-            let (block, written) = (block_at(text, at), plain.len());
-            plain.extend_from_slice(&block);
-            let length = vector.mask(vector.equal(block, b'\\')).trailing_zeros() as usize;
-            plain.truncate(written + length.min(text.len() - at));
-            at += length;
-            if length < BLOCK {
-                at += match ONE_LETTER_ESCAPES[usize::from(text[at + 1])] {
-                    0 => push_code_point(&text[at..], &mut plain),
-                    byte => {
-                        plain.push(byte);
-                        2
+        let (text, padded) = (self.0, &mut [0; BLOCK]);
+        // To copy a whole block and keep only some of it is quicker than to copy just enough.
+        let mut plain = vec![0; text.len() + BLOCK];
+        let (mut read, mut written) = (0, 0);
+        'blocks: while read < text.len() {
+            let (start, end) = (read, text.len().min(read + BLOCK));
+            let mut backslashes = vector.mask(vector.equal(*block_at(text, start, padded), b'\\'));
+            while backslashes != 0 {
+                let backslash = start + backslashes.trailing_zeros() as usize;
+                backslashes &= !(0b11 << backslashes.trailing_zeros());
+                plain[written..][..BLOCK].copy_from_slice(block_at(text, read, padded));
+                written += backslash - read;
+                match ONE_LETTER_ESCAPES[usize::from(text[backslash + 1])] {
+                    0 => {
+                        let (taken, given) = write_code_point(&text[backslash..], &mut plain[written..]);
+                        (read, written) = (backslash + taken, written + given);
+                        continue 'blocks;
                     }
-                };
+                    byte => plain[written] = byte,
+                }
+                (read, written) = (backslash + 2, written + 1);
             }
+            plain[written..][..BLOCK].copy_from_slice(block_at(text, read, padded));
+            (read, written) = (read.max(end), written + end.saturating_sub(read));
         }
+        plain.truncate(written);
         plain
     }
 }
@@ -116,18 +123,15 @@ const ONE_LETTER_ESCAPES: [u8; 256] = {
     table
 };
 
-/// Decodes the `\u` escape or the pair of them that `text` starts with, and returns its length.
-fn push_code_point(text: &[u8], plain: &mut Vec<u8>) -> usize {
+/// Decodes the `\u` escape, or the pair of them, that `text` starts with. Returns the bytes read and written.
+fn write_code_point(text: &[u8], out: &mut [u8]) -> (usize, usize) {
     let (unit, length) = decode_escape(text).expect("the string is valid");
     let next = decode_escape(&text[length..]).map(|(next, _)| next);
     match char::decode_utf16([unit].into_iter().chain(next)).next() {
-        Some(Ok(character)) => {
-            plain.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            length * character.len_utf16()
-        }
+        Some(Ok(character)) => (length * character.len_utf16(), character.encode_utf8(out).len()),
         _ => {
-            plain.extend([0xed, 0x80 | (unit >> 6 & 0x3f) as u8, 0x80 | (unit & 0x3f) as u8]);
-            length
+            out[..3].copy_from_slice(&[0xed, 0x80 | (unit >> 6 & 0x3f) as u8, 0x80 | (unit & 0x3f) as u8]);
+            (length, 3)
         }
     }
 }
