@@ -58,10 +58,13 @@ impl Fault {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
         let line = error.line().max(1);
-        let message = match cause {
-            "invalid unicode code point" => "not UTF-8: save the file as UTF-8, or as UTF-16 with a BOM".to_owned(),
-            _ if error.is_data() => cause.to_owned(),
-            _ => format!("not JSON: {cause}, near: {}", excerpt(json, line, error.column())),
+        let is_wide = matches!(json, [b'{' | b'[', 0, ..] | [0, b'{' | b'[', ..] | [0, 0, 0, b'{' | b'[', ..]);
+        let message = match () {
+            () if is_wide || cause == "invalid unicode code point" => {
+                "not UTF-8: save the file as UTF-8, or as UTF-16 with a BOM".to_owned()
+            }
+            () if error.is_data() => cause.to_owned(),
+            () => format!("not JSON: {cause}, near: {}", excerpt(json, line, error.column())),
         };
         Self::new(message).at(line as u64)
     }

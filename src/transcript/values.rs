@@ -12,6 +12,7 @@ use crate::json::{Extent, Flaw, Json, Span, scan};
 /// A value is held in memory whole, so its size needs a limit.
 const MAX_VALUE_BYTES: usize = 512 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Decodes UTF-8, or the encoding that a byte order mark names.
 pub fn decoded(source: impl Read) -> impl Read {
@@ -182,10 +183,14 @@ impl<'a> Values<'a> {
     fn seek_byte(&mut self) -> Result<Option<u8>> {
         loop {
             self.advance(self.unread().len() - self.unread().trim_ascii_start().len());
-            if self.exhausted || !self.unread().is_empty() {
-                return Ok(self.unread().first().copied());
+            match self.unread() {
+                // Files that were joined each have their own.
+                rest if rest.starts_with(BYTE_ORDER_MARK) && self.place == Place::Outside => {
+                    self.advance(BYTE_ORDER_MARK.len());
+                }
+                rest if BYTE_ORDER_MARK[..2].starts_with(rest) && !self.exhausted => self.fill()?,
+                rest => return Ok(rest.first().copied()),
             }
-            self.fill()?;
         }
     }
 

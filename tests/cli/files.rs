@@ -20,6 +20,7 @@ fn every_way_of_saving_gives_the_same_answer() {
         ("BOM", format!("\u{feff}{text}").into_bytes()),
         ("UTF-16LE", utf16(&text, u16::to_le_bytes)),
         ("UTF-16BE", utf16(&text, u16::to_be_bytes)),
+        ("joined files with BOMs", format!("\u{feff}{}", text.replace('\n', "\n\u{feff}")).into()),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("blank lines", format!("\n{}", text.replace('\n', "\n \t\n\n")).into()),
         ("no last line break", text.trim_end().into()),
@@ -52,7 +53,7 @@ fn a_value_may_be_longer_than_any_buffer() {
 
 #[test]
 fn a_buffer_may_end_anywhere_in_a_value() {
-    let line = r#"{"event":"user","x":[-1.5e+3,"é\u00e9",null]}"#;
+    let line = concat!('\u{feff}', r#"{"event":"user","x":[-1.5e+3,"é\u00e9",null]}"#);
     let folder = (0..line.len())
         .fold(Folder::new(), |folder, cut| folder.with(&format!("{cut}.jsonl"), " ".repeat((64 << 10) - cut) + line));
     let output = folder.sig(&["audit", "--json", "."]);

@@ -104,6 +104,7 @@ fn a_log_that_cannot_be_read_is_an_error_in_a_folder_too() {
         ("headless.json", trace[9..].to_owned(), ":1: "),
         ("banner.json", format!("Starting up\n{claude}"), ":1: not JSON"),
         ("only-line.jsonl", "{\"tool\": oops}\n".into(), ":1: not JSON"),
+        ("no-bom.json", trace.chars().flat_map(|it| [it, '\0']).collect(), ":1: not UTF-8"),
         ("zeros.jsonl", "\0".repeat(4096), ":1: not JSON"),
         ("field.json", format!("{:#}", json!([{"tool": "t", "effect": "magic"}])), ":3: unknown variant `magic`"),
         ("cut.json", document[..20].to_owned(), ":1: the input ends inside"),
@@ -196,11 +197,11 @@ mod unix {
 
     #[test]
     fn many_runs_in_one_file_take_little_memory() {
-        let run = json!([{"tool": "t", "result": "r"}]).to_string() + "\n";
-        let folder = Folder::new().with("runs.jsonl", run.repeat(10_000));
+        let run = lines(&[json!(looping(3))]);
+        let folder = Folder::new().with("runs.jsonl", run.repeat(4000));
         let output = folder.sig_within("-d 16000", &["audit", "--json", "--jobs", "1", "runs.jsonl"]);
         assert_eq!((output.status, &*output.stderr), (0, ""));
-        assert_eq!(output.each("run"), (0..10_000).collect::<Value>());
+        assert_eq!(output.each("run"), (0..4000).collect::<Value>());
     }
 
     /// Each run has 300 KB of verdicts, because each verdict names the tool.

@@ -36,8 +36,13 @@ static MARKS: LazyLock<Regex> = LazyLock::new(|| {
 pub fn is_plainly_no_log(path: &Path, content: impl Read) -> io::Result<bool> {
     let mut text = Vec::new();
     decoded(content).take(BEGINNING_BYTES as u64).read_to_end(&mut text)?;
+    if starts_damaged(path, &text) {
+        return Ok(false);
+    }
+    // This lays bare a log in UTF-16 that lacks a byte order mark.
+    text.retain(|&byte| byte != 0);
     let mut records = text.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{"));
-    Ok(!(starts_damaged(path, &text) || MARKS.is_match(&text) || shows_format(&text) || records.any(shows_format)))
+    Ok(!(MARKS.is_match(&text) || shows_format(&text) || records.any(shows_format)))
 }
 
 /// Whether the first value is broken, so that there is no telling what it was.
