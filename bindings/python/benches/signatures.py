@@ -31,17 +31,19 @@ def read_calls(corpus: Path) -> list[tuple[str, str]]:
     return calls
 
 
-def race(ways: dict[str, Callable[[], object]], calls: int) -> None:
-    """The ways take turns, and each counts at its best. The first is the one to beat."""
+def race(ways: dict[str, Callable[[], object]], calls: int, rivals: int) -> None:
+    """The ways take turns, and each counts at its best CPU time. The first few are the rivals to beat."""
     best = dict.fromkeys(ways, math.inf)
     for _ in range(PASSES):
         for name, way in ways.items():
-            start = time.perf_counter()
+            start = time.process_time()
             way()
-            best[name] = min(best[name], time.perf_counter() - start)
-    usual = next(iter(best.values()))
+            best[name] = min(best[name], time.process_time() - start)
+    to_beat = list(best)[:rivals]
+    print(f"{'':32}ns a call" + "".join(f"{'against ' + rival:>40}" for rival in to_beat))
     for name, seconds in best.items():
-        print(f"{name:36}{seconds * 1e9 / calls:7.0f} ns a call{usual / seconds:7.1f} times as fast")
+        ratios = "".join(f"{best[rival] / seconds:26.2f} times as fast" for rival in to_beat)
+        print(f"{name:32}{seconds * 1e9 / calls:9.0f}{ratios}")
     print()
 
 
@@ -87,14 +89,14 @@ def main() -> None:
         "compute_signature, from text": lambda: [compute_signature(name, text) for name, text in texts],
         "compute_batch_signatures": batch,
     }
-    race(ways, len(calls))
+    race(ways, len(calls), rivals=2)
     ways = {
         "dedup with json.dumps and MD5": lambda: usual_dedup(calls),
         "deduplicate_tool_calls": lambda: deduplicate_tool_calls(calls),
     }
-    race(ways, len(calls))
+    race(ways, len(calls), rivals=1)
     for name, make in (("MD5 in hex", usual), ("libsig", batch)):
-        print(f"{name:36}{bytes_held(make) / len(calls):7.0f} bytes a signature")
+        print(f"{name:32}{bytes_held(make) / len(calls):9.0f} bytes a signature")
 
 
 if __name__ == "__main__":
