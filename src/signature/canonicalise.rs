@@ -6,7 +6,7 @@ use super::scratch::{Padded, Scratch};
 use super::text::{Tail, Text};
 use crate::Result;
 use crate::limits::{self, MAX_ARGS_BYTES};
-use crate::simd::{BLOCK, Routine, Vector};
+use crate::simd::{self, BLOCK, Routine, Vector};
 
 /// Only floats outgrow their text, and none more than `1e20,` does, from 5 bytes to 22.
 const MAX_GROWTH: usize = 5;
@@ -24,6 +24,7 @@ impl<'s> Routine for Canonicalise<'s, '_> {
     #[inline(always)]
     fn run(self, vector: impl Vector) -> Self::Output {
         let Self { scratch, tool, args } = self;
+        simd::prefetch(args);
         let start = tool.map_or(0, |tool| tool.len() + 1);
         limits::check(args.len(), MAX_ARGS_BYTES, "bytes of arguments")?;
         limits::check(start.saturating_sub(1), MAX_ARGS_BYTES, "bytes of tool name")?;

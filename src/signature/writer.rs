@@ -1,9 +1,12 @@
 //! Writes canonical JSON from values, for a binding whose language has parsed the arguments already.
 
+use std::cmp::Ordering;
+
 use super::scratch::Padded;
+use super::text::{Tail, Text};
 use super::{escape, hash, number, with_canonical};
 use crate::Result;
-use crate::simd::{BLOCK, Block, Kernel, Routine, Vector};
+use crate::simd::{self, BLOCK, Block, Kernel, Routine, Vector};
 
 /// The text that a signature is the hash of: a tool's name, a colon, and its arguments.
 ///
@@ -11,26 +14,28 @@ use crate::simd::{BLOCK, Block, Kernel, Routine, Vector};
 #[derive(Default)]
 pub struct CanonicalWriter {
     kernel: Kernel,
-    text: Vec<u8>,
+    /// The text, then bytes to write over. That lets a copy have a fixed size, and so no jumps on its length.
+    buffer: Vec<u8>,
+    length: usize,
 }
 
 impl CanonicalWriter {
     /// All that has been written.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.text
+        &self.buffer[..self.length]
     }
 
     /// Keeps only the first `length` bytes.
     #[inline]
     pub fn truncate(&mut self, length: usize) {
-        self.text.truncate(length);
+        self.length = self.length.min(length);
     }
 
     /// Writes punctuation, a name, or a literal that is canonical as it is.
     #[inline]
     pub fn raw(&mut self, text: &str) {
-        self.text.extend_from_slice(text.as_bytes());
+        self.append(text.as_bytes());
     }
 
     /// Writes the canonical form of a JSON text.
@@ -38,128 +43,168 @@ impl CanonicalWriter {
     /// # Errors
     /// As for [`canonical`](crate::canonical).
     pub fn json(&mut self, json: &[u8]) -> Result<()> {
-        with_canonical(json, |canonical| self.text.extend_from_slice(canonical))
+        with_canonical(json, |canonical| self.append(canonical))
     }
 
     /// Writes a string, with its quotes.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, string: &str) {
-        let (string, out) = (string.as_bytes(), &mut self.text);
-        out.push(b'"');
-        if string.len() < BLOCK && is_plain(string) {
-            out.extend_from_slice(string);
+        let (string, start) = (string.as_bytes(), self.length);
+        let room = self.room(LONGEST_SHORT + 2);
+        room[0] = b'"';
+        if copy_short(string, &mut room[1..]) {
+            room[1 + string.len()] = b'"';
+            self.length = start + string.len() + 2;
         } else {
-            self.kernel.run(Escape { string, out });
+            self.kernel.run(Quote { string, out: self });
         }
-        out.push(b'"');
     }
 
     /// Writes a string that may have lone surrogates.
     pub fn utf16_string(&mut self, units: impl Iterator<Item = u16>) {
         self.raw("\"");
         for point in char::decode_utf16(units) {
-            write_point(point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from), &mut self.text);
+            let point = point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from);
+            self.length += escape::encode(point, self.room(escape::LONGEST));
         }
         self.raw("\"");
     }
 
     /// Writes a number, which must be finite.
     pub fn float(&mut self, value: f64) {
-        let mut digits = [0; 32];
-        let length = number::write_float(value, &mut digits);
-        self.text.extend_from_slice(&digits[..length]);
+        self.length += number::write_float(value, self.room(BLOCK));
     }
 
     /// The signature of all that has been written.
     #[inline]
     pub fn signature(&mut self) -> u64 {
-        let length = self.text.len();
-        self.text.extend_from_slice(&[0; BLOCK]);
-        let signature = hash::seahash(Padded { buffer: &self.text, length });
-        self.text.truncate(length);
-        signature
+        self.room(BLOCK);
+        hash::seahash(Padded { buffer: &self.buffer, length: self.length })
     }
 
-    /// Whether keys like this one have their canonical order when they are sorted as bytes.
+    /// The order of two keys in an object, which is that of their UTF-16 units.
     #[inline]
-    pub fn sorts_as_bytes(key: &str) -> bool {
-        // In UTF-16, the characters from U+E000 to U+FFFF come after those beyond them.
-        key.is_ascii() || key.chars().all(|character| character < '\u{e000}')
+    pub fn key_order(a: &str, b: &str) -> Ordering {
+        // Bytes sort as units do, except that U+E000 to U+FFFF (led by 0xEE or 0xEF) follow all other characters.
+        let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
+        let difference = a.bytes().zip(b.bytes()).find(|(a, b)| a != b);
+        difference.map_or(a.len().cmp(&b.len()), |(a, b)| rank(a).cmp(&rank(b)))
+    }
+
+    #[inline]
+    fn append(&mut self, bytes: &[u8]) {
+        let end = self.length + bytes.len();
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.length = end;
+    }
+
+    /// The `size` bytes after the text.
+    #[inline(always)]
+    fn room(&mut self, size: usize) -> &mut [u8] {
+        if self.buffer[self.length..].len() < size {
+            return &mut self.grow(size)[..size];
+        }
+        &mut self.buffer[self.length..][..size]
+    }
+
+    #[cold]
+    fn grow(&mut self, size: usize) -> &mut [u8] {
+        self.buffer.resize(self.length + size + 2 * BLOCK_ROOM, 0);
+        &mut self.buffer[self.length..]
     }
 }
 
-fn write_point(point: u32, out: &mut Vec<u8>) {
-    let mut spelling = [0; escape::LONGEST];
-    let length = escape::encode(point, &mut spelling);
-    out.extend_from_slice(&spelling[..length]);
-}
+/// Keys and most values are no longer than this.
+const LONGEST_SHORT: usize = 128;
 
-/// Whether no byte needs an escape. For a string shorter than a block, this is quicker than padding it to one.
-#[inline]
-fn is_plain(string: &[u8]) -> bool {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // A byte gets its high bit from the subtraction only if it was below the limit.
-    let any_below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
-    let marks = |word: [u8; 8]| {
-        let word = u64::from_le_bytes(word);
-        any_below(word, b' ') | any_below(word ^ each(b'"'), 1) | any_below(word ^ each(b'\\'), 1)
-    };
-    match (string.last_chunk(), string.first_chunk::<4>().zip(string.last_chunk::<4>())) {
-        (Some(&last), _) => string.as_chunks().0.iter().fold(marks(last), |found, &word| found | marks(word)) == 0,
-        (None, Some((&[a, b, c, d], &[e, f, g, h]))) => marks([a, b, c, d, e, f, g, h]) == 0,
-        (None, None) => !string.iter().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')),
+/// Copies a string, and says whether that was all it needed: it is short, and has nothing to escape.
+#[inline(always)]
+fn copy_short(string: &[u8], to: &mut [u8]) -> bool {
+    match string.len() {
+        4..=16 => copy_pieces::<4, 4>(string, to).as_flattened().as_chunks().0.iter().all(is_plain_word),
+        17..=LONGEST_SHORT => is_plain(copy_pieces::<16, 8>(string, to).as_flattened()),
+        1..4 => is_plain(copy_pieces::<1, 3>(string, to).as_flattened()),
+        length => length == 0,
     }
 }
 
-/// Copies a string's content, with the escapes that it needs.
-struct Escape<'a> {
+/// Copies from `SIZE` to `SIZE * COUNT` bytes in the same steps, by letting the last pieces overlap. Gives the pieces.
+#[inline(always)]
+fn copy_pieces<const SIZE: usize, const COUNT: usize>(from: &[u8], to: &mut [u8]) -> [[u8; SIZE]; COUNT] {
+    let mut pieces = [[0; SIZE]; COUNT];
+    for (index, piece) in pieces.iter_mut().enumerate() {
+        let start = (index * SIZE).min(from.len() - SIZE);
+        piece.copy_from_slice(&from[start..start + SIZE]);
+        to[start..start + SIZE].copy_from_slice(piece);
+    }
+    pieces
+}
+
+/// Whether no byte needs an escape. It has no early exit, so that the compiler turns it into vector instructions.
+#[inline(always)]
+fn is_plain(bytes: &[u8]) -> bool {
+    bytes.iter().fold(true, |plain, &byte| plain & (byte >= b' ') & (byte != b'"') & (byte != b'\\'))
+}
+
+/// The same for bytes that are in an ordinary register, where the compiler would test them one by one.
+#[inline(always)]
+fn is_plain_word(word: &[u8; 8]) -> bool {
+    let (word, each) = (u64::from_le_bytes(*word), |byte: u8| u64::from_le_bytes([byte; 8]));
+    // An ASCII byte gets its high bit from the subtraction only if it, or one before it, was below the limit.
+    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit));
+    (below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1)) & !word & each(0x80) == 0
+}
+
+/// A block in which every byte has the longest escape.
+const BLOCK_ROOM: usize = escape::LONGEST * BLOCK;
+
+/// Writes any string, with its quotes and the escapes that it needs.
+struct Quote<'a> {
     string: &'a [u8],
-    out: &'a mut Vec<u8>,
+    out: &'a mut CanonicalWriter,
 }
 
-impl Routine for Escape<'_> {
+impl Routine for Quote<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run(self, vector: impl Vector) {
         let Self { string, out } = self;
-        // The last block overlaps the one before it, or is padded at its start.
-        let last = string.last_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [b' '; BLOCK];
-            padded[BLOCK - string.len()..].copy_from_slice(string);
-            padded
-        });
-        let mut copied = 0;
+        simd::prefetch(string);
+        let mut tail = Tail::EMPTY;
+        let text = Text::new(string, &mut tail);
+        out.raw("\"");
         for start in (0..string.len()).step_by(BLOCK) {
-            let (block, seen): (Block, _) = match string[start..].first_chunk() {
-                Some(&block) => (block, 0),
-                None => (last, start + BLOCK - string.len()),
-            };
-            let marks = vector.either(vector.equal(block, b'"'), vector.equal(block, b'\\'));
-            let mut found = vector.mask(vector.either(marks, vector.within(block, 0, b' '))) >> seen;
-            while found != 0 {
-                let at = start + found.trailing_zeros() as usize;
-                copy_start(&string[copied..], at - copied, out);
-                match string[at] {
-                    common @ (b'\n' | b'"' | b'\\') => {
-                        out.extend_from_slice(&[b'\\', if common == b'\n' { b'n' } else { common }])
-                    }
-                    rare => write_point(rare.into(), out),
-                }
-                (copied, found) = (at + 1, found & (found - 1));
-            }
+            simd::prefetch_ahead(string, start);
+            let size = BLOCK.min(string.len() - start);
+            out.length += escape_block(vector, *text.block(start), size, out.room(BLOCK_ROOM));
         }
-        out.extend_from_slice(&string[copied..]);
+        out.raw("\"");
     }
 }
 
-/// Copies the first `length` bytes. Copying a whole block and dropping its end is faster, where that can be done.
+/// Writes the first `size` bytes of a block with their escapes, and gives the length of that.
 #[inline(always)]
-fn copy_start(text: &[u8], length: usize, out: &mut Vec<u8>) {
-    let end = out.len() + length;
-    match text.first_chunk::<BLOCK>() {
-        Some(block) if length <= BLOCK => out.extend_from_slice(block),
-        _ => out.extend_from_slice(&text[..length]),
+fn escape_block(vector: impl Vector, block: Block, size: usize, to: &mut [u8]) -> usize {
+    let within_size = u64::MAX >> (BLOCK - size);
+    let lettered = block.map(|byte| {
+        let change = |control: u8, letter: u8| if byte == control { control ^ letter } else { 0 };
+        byte ^ change(b'\n', b'n') ^ change(b'\r', b'r') ^ change(b'\t', b't')
+    });
+    if vector.mask(vector.within(lettered, 0, b' ')) & within_size != 0 {
+        return escape_bytes(&block[..size], to);
     }
-    out.truncate(end);
+    let marks = vector.either(vector.equal(block, b'"'), vector.equal(block, b'\\'));
+    let escaped = vector.mask(vector.either(marks, vector.within(block, 0, b' '))) & within_size;
+    vector.insert_before(lettered, escaped, b'\\', to);
+    size + escaped.count_ones() as usize
+}
+
+/// The same for bytes that have a rare control character.
+#[cold]
+fn escape_bytes(bytes: &[u8], to: &mut [u8]) -> usize {
+    bytes.iter().fold(0, |length, &byte| {
+        to[length] = byte;
+        length + if byte.is_ascii() { escape::encode(byte.into(), &mut to[length..]) } else { 1 }
+    })
 }

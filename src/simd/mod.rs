@@ -19,10 +19,22 @@ pub(crate) type Block = [u8; BLOCK];
 /// A few kilobytes are enough: the processor sees for itself that a longer text is being read in order.
 #[inline]
 pub(crate) fn prefetch(text: &[u8]) {
+    text.iter().step_by(BLOCK).take(32).for_each(|byte| prefetch_line(byte));
+}
+
+/// The same for a block some way after `at`, in a loop that is reading `text`. Past the end it does no harm.
+#[inline(always)]
+pub(crate) fn prefetch_ahead(text: &[u8], at: usize) {
+    prefetch_line(text.as_ptr().wrapping_add(at + 8 * BLOCK));
+}
+
+/// It is only a hint, so any address will do.
+#[inline(always)]
+fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    text.iter().step_by(BLOCK).take(32).for_each(x86::prefetch);
+    x86::prefetch(address);
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = text;
+    let _ = address;
 }
 
 /// What an instruction set supplies.
@@ -39,6 +51,22 @@ pub(crate) trait Vector: Copy {
     fn either(self, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes;
     /// Bit `i` stands for byte `i`.
     fn mask(self, lanes: Self::Lanes) -> u64;
+
+    /// Copies the block, and puts `extra` before each byte whose bit is set. It may write over three blocks of `to`.
+    #[inline(always)]
+    fn insert_before(self, block: Block, mut bits: u64, extra: u8, to: &mut [u8]) {
+        let mut padded = [0; 2 * BLOCK];
+        padded[..BLOCK].copy_from_slice(&block);
+        to[..BLOCK].copy_from_slice(&block);
+        let mut added = 0;
+        while bits != 0 {
+            let at = bits.trailing_zeros() as usize;
+            to[at + added] = extra;
+            added += 1;
+            to[at + added..][..BLOCK].copy_from_slice(&padded[at..][..BLOCK]);
+            bits &= bits - 1;
+        }
+    }
 }
 
 /// Work that is compiled once for each kernel. Only what is inlined into `run` gets the kernel's instructions.

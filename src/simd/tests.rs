@@ -1,6 +1,6 @@
 //! Every kernel that this processor supports against the meaning of its operations.
 
-use super::{Block, Kernel, Routine, Vector};
+use super::{BLOCK, Block, Kernel, Routine, Vector};
 
 /// Without it, tests could compare the scalar kernel with itself and nobody would know.
 #[test]
@@ -25,6 +25,15 @@ impl Routine for Check {
         assert_eq!(vector.mask(marks), expected(&|byte| byte == b'"' || byte == 0xE2));
         assert_eq!(vector.mask(vector.within(block, b'0', 10)), expected(&|byte| byte.is_ascii_digit()));
         assert_eq!(vector.mask(vector.within(block, 0x80, 0xA0)), expected(&|byte| !(0x20..0x80).contains(&byte)));
+
+        // Over all shifts, each eight bytes get each pattern of bits.
+        let bits = u64::from_le_bytes([block[0]; 8]);
+        let with_extra =
+            |(place, byte): (usize, u8)| [b'+', byte].into_iter().skip(usize::from(bits >> place & 1 == 0));
+        let wanted: Vec<u8> = block.into_iter().enumerate().flat_map(with_extra).collect();
+        let mut written = [0; 3 * BLOCK];
+        vector.insert_before(block, bits, b'+', &mut written);
+        assert_eq!(written[..wanted.len()], wanted);
     }
 }
 

@@ -3,12 +3,12 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{Block, Routine, Vector};
+use super::{BLOCK, Block, Routine, Vector};
 
 #[inline]
-pub(super) fn prefetch(byte: &u8) {
+pub(super) fn prefetch(address: *const u8) {
     // SAFETY: every x86-64 processor has this instruction, and it reads nothing that the program can see.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast()) }
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
@@ -71,4 +71,33 @@ impl Vector for Avx2 {
         let (low, high) = unsafe { (_mm256_movemask_epi8(low), _mm256_movemask_epi8(high)) };
         u64::from(low as u32) | u64::from(high as u32) << 32
     }
+
+    /// One shuffle for each eight bytes takes the place of a loop over the bits, whose end would be mispredicted.
+    #[inline(always)]
+    fn insert_before(self, block: Block, bits: u64, extra: u8, to: &mut [u8]) {
+        let (to, mut written) = (&mut to[..2 * BLOCK], 0);
+        for (&word, bits) in block.as_chunks().0.iter().zip(bits.to_le_bytes()) {
+            // SAFETY: `self` proves AVX2, and any 16 bytes are a valid vector.
+            let spread = unsafe {
+                let bytes = _mm_set_epi64x(extra.into(), i64::from_le_bytes(word));
+                let shuffle = transmute::<[u8; 16], __m128i>(INSERTIONS[usize::from(bits)]);
+                transmute::<__m128i, [u8; 16]>(_mm_shuffle_epi8(bytes, shuffle))
+            };
+            to[written..][..16].copy_from_slice(&spread);
+            written += 8 + bits.count_ones() as usize;
+        }
+    }
 }
+
+/// For each eight bits, the places 0 to 7 in order, with place 8 before those whose bit is set.
+static INSERTIONS: [[u8; 16]; 256] = {
+    let mut shuffles = [[8; 16]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        let (bits, place) = (index / 8, index % 8);
+        let inserted = (bits & ((2 << place) - 1_usize)).count_ones() as usize;
+        shuffles[bits][place + inserted] = place as u8;
+        index += 1;
+    }
+    shuffles
+};

@@ -8,35 +8,39 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use sig::CanonicalWriter;
 use sig::limits::{MAX_ARGS_BYTES, MAX_ARGS_DEPTH};
-use smallvec::SmallVec;
 
-/// Few calls have more arguments than this.
-const USUAL_MEMBERS: usize = 8;
+use crate::plain;
 
 /// Adds the canonical form of `arguments` to `out`.
-#[inline]
+#[inline(always)]
 pub fn write(out: &mut CanonicalWriter, arguments: &Bound<'_, PyAny>) -> PyResult<()> {
     if let Some(text) = as_text(arguments)? {
         return out.json(&text).map_err(failure);
     }
     let start = out.as_bytes().len();
-    let mut walk = Walk { out, end_allowed: start + MAX_ARGS_BYTES, has_unsorted_keys: false };
-    walk.value(arguments, 0).map_err(|fault| fault.into_error())?;
-    if walk.has_unsorted_keys {
-        let json = out.as_bytes()[start..].to_vec();
-        out.truncate(start);
-        out.json(&json).map_err(failure)?;
+    if plain::write(out, arguments).is_some() {
+        return Ok(());
     }
-    Ok(())
+    out.truncate(start);
+    write_unusual(out, arguments)
+}
+
+/// Takes tuples, subclasses, big integers and lone surrogates too, and says what is wrong with anything else.
+#[cold]
+fn write_unusual(out: &mut CanonicalWriter, arguments: &Bound<'_, PyAny>) -> PyResult<()> {
+    let mut walk = Walk::default();
+    walk.value(arguments, 0).map_err(|fault| fault.into_error())?;
+    out.json(walk.out.as_bytes()).map_err(failure)
 }
 
 /// The bytes of a `str` or of `bytes`. A lone surrogate becomes the escape that JSON has for it.
-#[inline]
+#[inline(always)]
 pub fn as_text<'a>(value: &'a Bound<'_, PyAny>) -> PyResult<Option<Cow<'a, [u8]>>> {
     if value.is_exact_instance_of::<PyDict>() {
         return Ok(None);
     }
-    let Ok(string) = value.cast::<PyString>() else {
+    // The exact check is the cheaper one.
+    let Ok(string) = value.cast_exact::<PyString>().or_else(|_| value.cast()) else {
         return Ok(value.cast::<PyBytes>().ok().map(|bytes| bytes.as_bytes().into()));
     };
     Ok(Some(match string.to_str() {
@@ -95,29 +99,15 @@ impl Fault {
     }
 }
 
-struct Walk<'a> {
-    out: &'a mut CanonicalWriter,
-    end_allowed: usize,
-    /// Some object has unusual keys, which are left for the parser to put in order.
-    has_unsorted_keys: bool,
+/// Writes JSON with the keys as they come. The parser then sorts them, and keeps the last of those with equal text.
+#[derive(Default)]
+struct Walk {
+    out: CanonicalWriter,
 }
 
-impl Walk<'_> {
-    #[inline]
+impl Walk {
     fn value(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> Walked {
-        match value.cast_exact::<PyString>() {
-            Ok(string) => self.string(string)?,
-            Err(_) => self.other_value(value, depth)?,
-        }
-        // One list can be in another many times over, so the size is checked on the way.
-        if self.out.as_bytes().len() > self.end_allowed {
-            return Err(Fault::new(format_args!("the limit of {MAX_ARGS_BYTES} bytes is passed")));
-        }
-        Ok(())
-    }
-
-    fn other_value(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> Walked {
-        if let Ok(dict) = value.cast_exact::<PyDict>() {
+        if let Ok(dict) = value.cast::<PyDict>() {
             self.object(dict, deeper(depth)?)?;
         } else if let Ok(flag) = value.cast_exact::<PyBool>() {
             self.out.raw(if flag.is_true() { "true" } else { "false" });
@@ -136,15 +126,16 @@ impl Walk<'_> {
             self.string(string)?;
         } else if let Ok(tuple) = value.cast::<PyTuple>() {
             self.array(value, tuple.iter(), deeper(depth)?)?;
-        } else if let Ok(dict) = value.cast::<PyDict>() {
-            self.object(dict, deeper(depth)?)?;
         } else {
             return Err(Fault::of_type(value, "a value"));
+        }
+        // One list can be in another many times over, so the size is checked on the way.
+        if self.out.as_bytes().len() > MAX_ARGS_BYTES {
+            return Err(Fault::new(format_args!("the limit of {MAX_ARGS_BYTES} bytes is passed")));
         }
         Ok(())
     }
 
-    #[inline]
     fn string(&mut self, string: &Bound<'_, PyString>) -> Walked {
         match string.to_str() {
             Ok(text) => self.out.string(text),
@@ -186,32 +177,14 @@ impl Walk<'_> {
     }
 
     fn object(&mut self, dict: &Bound<'_, PyDict>, depth: usize) -> Walked {
-        let mut held = SmallVec::<[_; USUAL_MEMBERS]>::new();
-        // Stopping at the length saves asking the dict whether there is more.
-        dict.iter().take(dict.len()).for_each(|member| held.push(member));
-        let mut members = SmallVec::<[_; USUAL_MEMBERS]>::new();
-        let mut can_sort = true;
-        for (key, value) in &held {
-            // Two keys of a subclass can have equal text, and then only the last counts.
-            let plain = key.cast_exact::<PyString>().ok().and_then(|key| key.to_str().ok());
-            can_sort &= plain.is_some_and(CanonicalWriter::sorts_as_bytes);
-            members.push((plain, key, value));
-        }
-        if can_sort {
-            members.sort_unstable_by_key(|member| member.0);
-        } else {
-            self.has_unsorted_keys = true;
-        }
-
+        // A finaliser may run during the walk, and change the dict.
+        let members: Vec<_> = dict.iter().collect();
         self.out.raw("{");
-        for (index, &(plain, key, value)) in members.iter().enumerate() {
+        for (index, (key, value)) in members.iter().enumerate() {
             if index > 0 {
                 self.out.raw(",");
             }
-            match plain {
-                Some(text) => self.out.string(text),
-                None => self.string(key.cast().map_err(|_| Fault::of_type(key, "a key"))?)?,
-            }
+            self.string(key.cast().map_err(|_| Fault::of_type(key, "a key"))?)?;
             self.out.raw(":");
             self.value(value, depth).map_err(|fault| fault.inside(dict, subscript(key)))?;
         }

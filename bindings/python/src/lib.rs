@@ -13,12 +13,14 @@ mod guard;
 mod hooks;
 mod names;
 mod options;
+mod plain;
 mod registry;
 mod round;
 mod signatures;
 mod values;
 
-#[pyo3::pymodule]
+// `plain` relies on the GIL.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use super::audit::audit_as_json;
@@ -48,6 +50,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        super::plain::install_shortcut(module)?;
         super::exit::register_handler(module.py())
     }
 }

@@ -1,7 +1,8 @@
 //! Signatures, and finding equal calls.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use pyo3::exceptions::PyValueError;
@@ -21,31 +22,32 @@ thread_local! {
     static IDLE_WRITER: Cell<Option<Box<CanonicalWriter>>> = const { Cell::new(None) };
 }
 
-/// Leaves `out` with the text that the call's signature is the hash of.
-#[inline]
-fn write_call(out: &mut CanonicalWriter, name: &str, arguments: &Bound<'_, PyAny>) -> PyResult<()> {
-    if name.len() > MAX_ARGS_BYTES {
-        return Err(PyValueError::new_err(format!("the tool's name has more than {MAX_ARGS_BYTES} bytes")));
-    }
-    out.truncate(0);
-    out.raw(name);
-    out.raw(":");
-    arguments::write(out, arguments)
-}
-
 /// A 64-bit hash of a tool call that ignores how its arguments were spelt.
 #[pyfunction]
+#[inline]
 pub fn compute_signature(tool_name: &str, arguments: &Bound<'_, PyAny>) -> PyResult<u64> {
     if let Some(text) = arguments::as_text(arguments)? {
         return sig::signature(tool_name, text).map_err(arguments::failure);
     }
-    let mut out = IDLE_WRITER.take().unwrap_or_default();
-    write_call(&mut out, tool_name, arguments)?;
-    let signature = out.signature();
-    if out.as_bytes().len() <= MOST_KEPT_BYTES {
-        IDLE_WRITER.set(Some(out));
-    }
-    Ok(signature)
+    check_name(tool_name)?;
+    sign_with(tool_name, |out| arguments::write(out, arguments))
+}
+
+/// The signature of the call whose canonical arguments `write` adds.
+#[inline(always)]
+pub fn sign_with<E>(tool_name: &str, write: impl FnOnce(&mut CanonicalWriter) -> Result<(), E>) -> Result<u64, E> {
+    IDLE_WRITER.with(|idle| {
+        let mut out = idle.take().unwrap_or_default();
+        out.truncate(0);
+        out.raw(tool_name);
+        out.raw(":");
+        write(&mut out)?;
+        let signature = out.signature();
+        if out.as_bytes().len() <= MOST_KEPT_BYTES {
+            idle.set(Some(out));
+        }
+        Ok(signature)
+    })
 }
 
 /// The signature of each call. The two lists have one length.
@@ -62,66 +64,79 @@ pub fn compute_signatures(tool_names: &Bound<'_, PyList>, arguments_list: &Bound
 pub fn deduplicate_tool_calls<'py>(calls: &Bound<'py, PyAny>) -> PyResult<Vec<Bound<'py, PyAny>>> {
     // A generator could change an earlier call's arguments, which may be read a second time.
     let calls: Vec<_> = calls.try_iter()?.collect::<PyResult<_>>()?;
-    let (mut seen, mut unique) = (SeenCalls::with_capacity(calls.len()), Vec::new());
-    for (index, call) in calls.into_iter().enumerate() {
-        if seen.first_equal(&call, index)? == index {
-            unique.push(call);
-        }
-    }
-    Ok(unique)
+    let is_first = find_first_equals(&calls)?.into_iter().enumerate().map(|(index, first)| index == first);
+    Ok(calls.into_iter().zip(is_first).filter_map(|(call, is_first)| is_first.then_some(call)).collect())
 }
 
 /// For each call, the index of the first call that equals it.
 #[pyfunction]
-pub fn first_equals(calls: &Bound<'_, PyList>) -> PyResult<Vec<usize>> {
-    let mut seen = SeenCalls::with_capacity(calls.len());
-    calls.iter().enumerate().map(|(index, call)| seen.first_equal(&call, index)).collect()
+pub fn first_equals(calls: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<usize>> {
+    find_first_equals(&calls)
 }
 
-/// The different calls so far. Equal hashes are no proof, so calls that have them are compared by their whole text.
-#[derive(Default)]
-struct SeenCalls<'py> {
-    calls: HashTable<SeenCall<'py>>,
-    hasher: DefaultHashBuilder,
-    latest: CanonicalWriter,
-    earlier: CanonicalWriter,
-}
-
-struct SeenCall<'py> {
+/// The first call of its kind.
+struct First {
     hash: u64,
     index: usize,
-    name: Bound<'py, PyString>,
-    arguments: Bound<'py, PyAny>,
-    /// It is kept only once another call has had the same hash, since most calls come once.
-    text: OnceCell<Box<[u8]>>,
+    /// Where its text is kept. That is done only once another call has had the same hash, since most calls come once.
+    text: Option<Range<usize>>,
 }
 
-impl<'py> SeenCalls<'py> {
-    fn with_capacity(calls: usize) -> Self {
-        Self { calls: HashTable::with_capacity(calls), ..Self::default() }
-    }
-
-    fn first_equal(&mut self, call: &Bound<'py, PyAny>, index: usize) -> PyResult<usize> {
-        let py = call.py();
-        let (name, arguments) = match call.cast_exact::<ToolCall>().map(Bound::get) {
-            Ok(ToolCall { name, arguments, .. }) => (name.bind(py).clone(), arguments.bind(py).clone()),
-            Err(_) => (call.getattr(intern!(py, "name"))?.cast_into()?, call.getattr(intern!(py, "arguments"))?),
-        };
-        let Self { calls, hasher, latest, earlier } = self;
-        let tool = name.to_str()?;
-        write_call(latest, tool, &arguments).map_err(|error| in_call(py, error, index))?;
+/// Equal hashes are no proof, so calls that have them are compared by their whole text.
+fn find_first_equals(calls: &[Bound<'_, PyAny>]) -> PyResult<Vec<usize>> {
+    // The table has only places in `firsts`, which keeps it small enough for the processor's cache.
+    let (mut table, mut firsts) =
+        (HashTable::<usize>::with_capacity(calls.len()), Vec::<First>::with_capacity(calls.len()));
+    let (mut latest, mut kept) = (CanonicalWriter::default(), CanonicalWriter::default());
+    let hasher = DefaultHashBuilder::default();
+    let first_equal = |index: usize| {
+        latest.truncate(0);
+        write_identity(&mut latest, &calls[index], index)?;
         let hash = hasher.hash_one(latest.as_bytes());
-        for seen in calls.iter_hash(hash).filter(|seen| seen.hash == hash && seen.name == tool) {
-            if seen.text.get().is_none() {
-                write_call(earlier, tool, &seen.arguments)?;
+        for &place in table.iter_hash(hash) {
+            let first = &mut firsts[place];
+            if first.hash != hash {
+                continue;
             }
-            if **seen.text.get_or_init(|| earlier.as_bytes().into()) == *latest.as_bytes() {
-                return Ok(seen.index);
+            let text = match first.text.clone() {
+                Some(text) => text,
+                None => first.text.insert(write_identity(&mut kept, &calls[first.index], first.index)?).clone(),
+            };
+            if kept.as_bytes()[text] == *latest.as_bytes() {
+                return Ok(first.index);
             }
         }
-        calls.insert_unique(hash, SeenCall { hash, index, name, arguments, text: OnceCell::new() }, |seen| seen.hash);
+        table.insert_unique(hash, firsts.len(), |&place| firsts[place].hash);
+        firsts.push(First { hash, index, text: None });
         Ok(index)
+    };
+    (0..calls.len()).map(first_equal).collect()
+}
+
+/// Adds a text that only equal calls share, and says where it is. The name is quoted, since it may have a colon.
+fn write_identity(out: &mut CanonicalWriter, call: &Bound<'_, PyAny>, index: usize) -> PyResult<Range<usize>> {
+    let (py, start) = (call.py(), out.as_bytes().len());
+    let attributes: (Bound<'_, PyString>, _);
+    let (name, arguments) = match call.cast_exact::<ToolCall>().map(Bound::get) {
+        Ok(ToolCall { name, arguments, .. }) => (name.bind(py), arguments.bind(py)),
+        Err(_) => {
+            attributes = (call.getattr(intern!(py, "name"))?.cast_into()?, call.getattr(intern!(py, "arguments"))?);
+            (&attributes.0, &attributes.1)
+        }
+    };
+    let name = name.to_str()?;
+    check_name(name).map_err(|error| in_call(py, error, index))?;
+    out.string(name);
+    arguments::write(out, arguments).map_err(|error| in_call(py, error, index))?;
+    Ok(start..out.as_bytes().len())
+}
+
+#[inline]
+fn check_name(name: &str) -> PyResult<()> {
+    if name.len() > MAX_ARGS_BYTES {
+        return Err(PyValueError::new_err(format!("the tool's name has more than {MAX_ARGS_BYTES} bytes")));
     }
+    Ok(())
 }
 
 #[cold]

@@ -2,6 +2,8 @@
 
 import collections
 import enum
+import gc
+import inspect
 import json
 import pickle
 import random
@@ -145,6 +147,53 @@ def test_values_and_text_give_one_signature_in_both_implementations():
         manager = ToolCallSignatureManager(use_rust=use_rust)
         assert manager.compute_batch_signatures(names, values) == expected
         assert manager.compute_batch_signatures(iter(names), map(json.dumps, values)) == expected
+
+
+@pytest.mark.parametrize("special", ["", '"', "\\", "\n", "\r", "\t", "\x00", "\x1f", " ", "\x7f", "é"], ids=ascii)
+def test_short_and_long_strings_are_escaped_in_every_place(special):
+    for length in [*range(19), 31, 32, 63, 64, 127, 128, 192]:
+        filler = "".join(chr(ord("a") + index % 26) for index in range(length))
+        strings = [filler[:place] + special + filler[place:] for place in range(length + 1)] + [special * length]
+        assert compute_signature("t", strings) == compute_signature("t", json.dumps(strings))
+
+
+def test_keys_sort_by_their_utf_16_units():
+    pieces = ["", "\x00", "\n", '"', "a", "\x7f", "é", "\ud7ff", "\ue000", "\uffff", "\U00010000", "\U0010ffff"]
+    value = dict.fromkeys(first + second for first in reversed(pieces) for second in pieces)
+    assert compute_signature("t", value) == compute_signature("t", json.dumps(value))
+
+
+def test_a_dict_that_a_collection_empties_counts_as_it_was_or_as_it_is():
+    # The error for a lone surrogate is a new object, which before Python 3.12 can start a collection at once.
+    text = json.dumps({"a": "\ud83d", "b": ["x" * 600] * 9, "c": {"d": "y" * 600}})
+    allowed = {compute_signature("t", text), compute_signature("t", {})}
+    value, thresholds = {}, gc.get_threshold()
+    gc.callbacks.append(lambda *_: value.clear())
+    try:
+        for threshold in range(1, 20):
+            members = json.loads(text)
+            gc.collect(0)
+            value |= members
+            members.clear()
+            gc.set_threshold(threshold)
+            assert compute_signature("t", value) in allowed
+            gc.set_threshold(*thresholds)
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
+
+
+def test_compute_signature_is_an_ordinary_function():
+    expected = compute_signature("t", {"a": 1})
+    assert compute_signature(arguments={"a": 1}, tool_name="t") == compute_signature(Text("t"), {"a": 1}) == expected
+    assert pickle.loads(pickle.dumps(compute_signature)) is compute_signature
+    assert str(inspect.signature(compute_signature)) == "(tool_name, arguments)"
+    assert compute_signature.__doc__.startswith("A 64-bit hash")
+    for wrong in [(), ("t",), ("t", {}, {}), (b"t", {})]:
+        with pytest.raises(TypeError):
+            compute_signature(*wrong)
+    with pytest.raises(TypeError):
+        compute_signature("t", {}, tool_name="u")
 
 
 def test_a_batch_says_what_is_wrong_with_it(manager):

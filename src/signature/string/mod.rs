@@ -4,7 +4,7 @@
 mod tests;
 
 use super::text::Text;
-use crate::simd::{BLOCK, Vector};
+use crate::simd::{self, BLOCK, Vector};
 
 /// What [`copy_run`] copied.
 pub(super) struct Run {
@@ -73,6 +73,7 @@ fn by_blocks(vector: impl Vector, text: Text<'_>, start: usize, to: &mut [u8]) -
             };
         }
         length += BLOCK;
+        simd::prefetch_ahead(text.bytes, start + length);
         block = *text.block(start + length);
         to[length..][..BLOCK].copy_from_slice(&block);
         non_ascii = vector.either(non_ascii, vector.within(block, 0x80, 0x80));
