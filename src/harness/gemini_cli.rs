@@ -5,6 +5,8 @@ use super::{Harness, Tools};
 use crate::{Effect, Status};
 
 pub(super) const SHELL: &str = "run_shell_command";
+pub(super) const FILE_READERS: &[&str] =
+    &["read_file", "read_many_files", "list_directory", "glob", "grep_search", "search_file_content"];
 /// Every tool has this argument, which only orders the calls of one response.
 const ORDER: &str = "/wait_for_previous";
 
@@ -12,14 +14,9 @@ pub(crate) static GEMINI_CLI: Harness = Harness {
     name: "gemini-cli",
     tools: &[
         Tools { names: &[SHELL], effect: Effect::Unknown, ignored: &["/description", ORDER] },
+        Tools { names: FILE_READERS, effect: Effect::Read, ignored: &[ORDER] },
         Tools {
             names: &[
-                "read_file",
-                "read_many_files",
-                "list_directory",
-                "glob",
-                "grep_search",
-                "search_file_content",
                 "google_web_search",
                 "web_fetch",
                 "get_internal_docs",

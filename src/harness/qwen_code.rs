@@ -1,7 +1,7 @@
 //! Qwen Code. It is a fork of Gemini CLI and frames results as that once did, but its hooks are like Claude Code's.
 
 use super::frame::Unframed;
-use super::gemini_cli::{self, SHELL};
+use super::gemini_cli::{self, FILE_READERS, SHELL};
 use super::{HOOK_PREFIX, Harness, Tools};
 use crate::Effect;
 
@@ -9,20 +9,9 @@ pub(crate) static QWEN_CODE: Harness = Harness {
     name: "qwen-code",
     tools: &[
         Tools { names: &[SHELL, "agent", "task", "monitor"], effect: Effect::Unknown, ignored: &["/description"] },
+        Tools { names: FILE_READERS, effect: Effect::Read, ignored: &[] },
         Tools {
-            names: &[
-                "read_file",
-                "read_many_files",
-                "list_directory",
-                "glob",
-                "grep_search",
-                "search_file_content",
-                "lsp",
-                "web_fetch",
-                "web_search",
-                "tool_search",
-                "cron_list",
-            ],
+            names: &["lsp", "web_fetch", "web_search", "tool_search", "cron_list"],
             effect: Effect::Read,
             ignored: &[],
         },
