@@ -17,9 +17,7 @@ pub struct Tools(HashMap<String, Declaration>);
 impl Tools {
     /// Adds the pages of `tools/list` in a file. The user chose it, so its annotations are trusted.
     pub fn load(&mut self, file: impl Read) -> Result<(), Fault> {
-        let mut options = McpOptions::default();
-        options.trust_annotations = true;
-        let mut listed = McpTools::new(options)?;
+        let mut listed = McpTools::new(McpOptions { trust_annotations: true, ..McpOptions::default() })?;
         for_each_value(file, |page| Ok(listed.add_page(page).map(drop)?))?;
         if listed.declarations().is_empty() {
             return Err(Fault::new("the file lists no tool"));
