@@ -335,7 +335,8 @@ fn a_run_may_call_any_number_of_tools() {
 
 #[test]
 fn what_a_harness_numbers_afresh_makes_no_result_new() {
-    let cases: [(Log, &str, fn(&str) -> String); 7] = [
+    type ResultWithId = fn(&str) -> String;
+    let cases: [(Log, &str, ResultWithId); 7] = [
         (Codex, "exec_command", |id| {
             format!("Wall time: 1.0 seconds\nProcess running with session ID {id}\nOutput:\nListening")
         }),
@@ -485,14 +486,14 @@ fn a_conversation_that_the_library_rendered_gets_the_verdicts_that_it_gave() {
                 _ => json!({"role": "model", "parts": [{"functionCall": {"name": "make", "args": {}}}]}),
             };
             let round = context
-                .plan(None, &format.parse_calls(&response.to_string()).unwrap(), &RoundOptions::default())
+                .plan(None, &format.parse_calls(response.to_string()).unwrap(), &RoundOptions::default())
                 .unwrap();
             if matches!(round.calls()[0].decision, Decision::Run { .. }) {
                 round.complete(0, ToolResult::ok(output)).unwrap();
             }
             log.push(response);
             log.extend(
-                serde_json::from_str::<Vec<Value>>(&format.render_results_with(&round.finish(), &options)).unwrap(),
+                serde_json::from_str::<Vec<Value>>(&format.render_results_with(round.finish(), &options)).unwrap(),
             );
         }
         assert_eq!(verdicts(lines(&log)), of_a_plain_loop(), "{}", lines(&log));
