@@ -1,4 +1,5 @@
-//! The tools of OpenAI's Responses that the provider defines and the host runs. Each has its own kind of call and output.
+//! The tools of OpenAI's Responses that the provider defines and the host runs.
+//! Each has its own kind of call and output.
 
 use super::calls::{Shape, call, echo, enclose};
 use super::content::{Content, IMAGES};

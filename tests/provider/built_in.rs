@@ -33,7 +33,9 @@ fn each_is_answered_with_its_own_kind_of_output() {
     };
     let patch =
         |status, text| json!({"type": "apply_patch_call_output", "call_id": "a1", "status": status, "output": text});
-    let search = json!({"type": "tool_search_output", "call_id": "t1", "execution": "client", "status": "completed", "tools": []});
+    let search = json!({
+        "type": "tool_search_output", "call_id": "t1", "execution": "client", "status": "completed", "tools": []
+    });
     let reply = |result| reply(OpenAiResponses, &wire("responses-builtin"), result);
     assert_eq!(reply(ToolResult::ok("")), json!([shell("", "", 0), patch("completed", ""), search]));
 
@@ -58,7 +60,10 @@ fn blocks_are_a_shells_outputs_and_a_searchs_tools() {
 #[test]
 fn a_computer_call_gets_a_picture_and_only_the_host_acknowledges_its_checks() {
     let checks = json!([{"id": "k"}]);
-    let item = json!({"type": "computer_call", "id": "i", "call_id": "c", "action": null, "actions": [], "pending_safety_checks": checks});
+    let item = json!({
+        "type": "computer_call", "id": "i", "call_id": "c",
+        "action": null, "actions": [], "pending_safety_checks": checks
+    });
     let (item, args) = (item.to_string(), json!({"actions": [], "pending_safety_checks": checks}));
     assert_eq!(calls(&item), [("c".into(), "computer".into(), args)]);
 

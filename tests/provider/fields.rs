@@ -68,7 +68,8 @@ fn the_tools_of_a_namespace_are_sent_in_one_entry() {
         OpenAiResponses,
         [within("crm.add", json!("crm")), within("crm.delete", described), within("pay.delete", json!("pay"))],
     );
-    let function = |name| json!({"type": "function", "name": name, "parameters": {"type": "object", "properties": {}}, "strict": false});
+    let schema = json!({"type": "object", "properties": {}});
+    let function = |name| json!({"type": "function", "name": name, "parameters": schema, "strict": false});
     let namespace =
         |name, about, tools| json!({"type": "namespace", "name": name, "description": about, "tools": tools});
     let crm = namespace("crm", "Customers.", vec![function("add"), function("delete")]);

@@ -92,7 +92,8 @@ impl ToolCall {
         self.details.as_ref().is_some_and(|details| details.custom)
     }
 
-    /// What libsig must remember of a parsed call in order to answer it, such as a field to echo. Keep it with its call.
+    /// What libsig must remember of a parsed call in order to answer it, such as a field to echo.
+    /// Keep it with its call.
     #[getter]
     fn envelope(&self) -> &str {
         self.details.as_ref().map_or("", |details| details.envelope.as_str())

@@ -53,7 +53,8 @@ pub fn encode(call: Call) c.sig_call {
 pub fn encodeAll(arena: Allocator, calls: []const Call) Allocator.Error![*]const c.sig_call {
     const encoded = try abi.map(c.sig_call, arena, calls, encode);
     for (encoded, calls) |*to, from| {
-        if (from.envelope.len > 0) to.id = abi.str(try mem.concat(arena, u8, &.{ from.id, envelope_mark, from.envelope }));
+        if (from.envelope.len == 0) continue;
+        to.id = abi.str(try mem.concat(arena, u8, &.{ from.id, envelope_mark, from.envelope }));
     }
     return encoded.ptr;
 }
