@@ -88,6 +88,7 @@ have() {
     rustfmt) cargo fmt --version ;;
     staticcheck) [[ $(staticcheck -version) == *"${STATICCHECK_VERSION#v})" ]] ;;
     venv) python3 -c 'import ensurepip, venv' ;;
+    wasm32) [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] ;;
     zig) [[ $(zig version) == "$ZIG_VERSION" ]] ;;
     *) on_path "$1" ;;
     esac &>/dev/null
@@ -174,6 +175,10 @@ get_clippy() {
 
 get_rustfmt() {
     rustup_install rustfmt
+}
+
+get_wasm32() {
+    rustup_install rust-std-wasm32-unknown-unknown
 }
 
 rustup_install() {

@@ -24,6 +24,9 @@
 //! # Ok::<(), sig::Error>(())
 //! ```
 
+// Bare WebAssembly would export the whole C ABI, so it is built without, and what only C calls is then unused.
+#![cfg_attr(target_os = "unknown", allow(dead_code, unused_imports))]
+
 mod call;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -31,6 +34,7 @@ pub mod command;
 mod context;
 mod envelope;
 mod error;
+#[cfg(not(target_os = "unknown"))]
 mod ffi;
 mod glob;
 mod guard;

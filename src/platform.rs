@@ -1,5 +1,7 @@
 //! The clock, the process id and randomness. No other part of the library asks the system for anything,
 //! so a port starts here.
+//!
+//! Bare WebAssembly has no system. Its host supplies the clock, which is all that signatures and `Guard` need.
 
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant, SystemTime};
@@ -7,8 +9,19 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::time::after;
 
 /// Milliseconds since the Unix epoch.
+#[cfg(not(target_os = "unknown"))]
 pub(crate) fn now_ms() -> u64 {
     after(0, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+}
+
+#[cfg(target_os = "unknown")]
+#[allow(unsafe_code)]
+pub(crate) fn now_ms() -> u64 {
+    #[link(wasm_import_module = "libsig")]
+    unsafe extern "C" {
+        safe fn now_ms() -> f64;
+    }
+    now_ms() as u64
 }
 
 /// Measures a duration, which setting the system's clock does not change.
@@ -26,6 +39,9 @@ impl Stopwatch {
 }
 
 pub(crate) fn random_uuid() -> uuid::Uuid {
+    #[cfg(target_os = "unknown")]
+    panic!("bare WebAssembly has no randomness, so only signatures and Guard work there; rounds need WASI");
+    #[cfg(not(target_os = "unknown"))]
     uuid::Uuid::new_v4()
 }
 

@@ -44,7 +44,9 @@ pub fn signature(tool: &str, args: impl AsRef<[u8]>) -> Result<u64> {
     hash_call(tool, args.as_ref())
 }
 
-// Not generic, so that it is compiled once, with this crate.
+// Not generic, so that it is compiled once, with this crate. For WebAssembly this crate is optimised for size, so there
+// it is compiled with its caller.
+#[cfg_attr(target_os = "unknown", inline)]
 fn hash_call(tool: &str, args: &[u8]) -> Result<u64> {
     Scratch::lend(|scratch| scratch.kernel.run(Canonicalise { scratch, tool: Some(tool), args }).map(hash::seahash))
 }

@@ -4,6 +4,8 @@
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 mod scalar;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -83,6 +85,8 @@ pub(crate) enum Kernel {
     Avx2(x86::Avx2),
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
     Neon,
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Simd128,
     Scalar,
 }
 
@@ -94,6 +98,8 @@ impl Kernel {
             x86::Avx2::detect().map(Self::Avx2),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Some(Self::Neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Some(Self::Simd128),
             Some(Self::Scalar),
         ];
         candidates.into_iter().flatten()
@@ -106,6 +112,8 @@ impl Kernel {
             Self::Avx2(avx2) => avx2.run(routine),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Self::Neon => routine.run(neon::Neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Self::Simd128 => routine.run(wasm::Simd128),
             Self::Scalar => scalar::Scalar.run(routine),
         }
     }

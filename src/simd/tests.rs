@@ -8,7 +8,7 @@ fn a_vector_kernel_is_chosen_where_there_is_one() {
     #[cfg(target_arch = "x86_64")]
     let has_vectors = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2");
     #[cfg(not(target_arch = "x86_64"))]
-    let has_vectors = cfg!(all(target_arch = "aarch64", target_endian = "little"));
+    let has_vectors = cfg!(any(all(target_arch = "aarch64", target_endian = "little"), target_feature = "simd128"));
     assert_eq!(!matches!(Kernel::default(), Kernel::Scalar), has_vectors);
 }
 
