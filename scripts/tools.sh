@@ -83,6 +83,7 @@ have() {
     go) printf 'go%s\n' "${GO_VERSION%.*}" "$(GOTOOLCHAIN=local go env GOVERSION | sed s/^go//)" | sort --version-sort --check ;;
     libclang) [[ -d ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' || compgen -G '/usr/lib*/libclang.so' ;;
     mypy) [[ $("$TOOLS/bin/mypy" --version) == "mypy $MYPY_VERSION "* ]] ;;
+    node) on_path npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ;;
     pycparser) [[ $("$TOOLS/python/bin/pip" freeze) == *"pycparser==$PYCPARSER_VERSION"* ]] ;;
     ruff) [[ $("$TOOLS/bin/ruff" --version) == "ruff $RUFF_VERSION" ]] ;;
     rustfmt) cargo fmt --version ;;
@@ -156,6 +157,10 @@ get_go() {
     chmod -R +x "$TOOLS/go/bin" "$TOOLS/go/pkg/tool"
     find "$TOOLS/go" -name _go.mod -execdir cp _go.mod go.mod ';'
     put_on_path "$TOOLS/go/bin/go" "$TOOLS/go/bin/gofmt"
+}
+
+get_node() {
+    fail "Node 20 or later is needed, with npm. Debian 12's is too old."
 }
 
 get_staticcheck() {

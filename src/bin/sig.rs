@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    sig::command::run(std::env::args_os().collect()).into()
+    sig::command::run(std::env::args_os().collect(), None).into()
 }

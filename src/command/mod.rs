@@ -1,4 +1,4 @@
-//! The `sig` command: signatures, and audits of agents' logs.
+//! The `sig` command: signatures, audits of agents' logs, and the live `hook`.
 //!
 //! An audit flows one way: `transcript` turns a log into events, `replay` takes them through the library's rounds,
 //! `run` keeps what came of each call, and `report` shows it.
@@ -7,6 +7,7 @@
 
 mod audit;
 mod console;
+mod hook;
 mod inputs;
 mod options;
 mod printable;
@@ -16,6 +17,7 @@ mod spool;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::Context as _;
 use clap::Parser;
@@ -24,10 +26,21 @@ use console::{EXIT_ERROR, complain, unless_closed};
 use options::Command;
 
 /// Runs the command, and returns its exit status. The first argument is the program's name.
-pub fn run(arguments: Vec<OsString>) -> u8 {
+///
+/// If an interpreter runs the command, `script` is the file that starts it.
+pub fn run(arguments: Vec<OsString>, script: Option<&Path>) -> u8 {
+    // A harness takes a failed hook for a denial, so not even bad arguments may give it an error status.
+    if let [_, command, verb, rest @ ..] = &arguments[..]
+        && command == "hook"
+        && verb == "run"
+    {
+        hook::run_from(rest);
+        return 0;
+    }
     let status = match Command::try_parse_from(arguments) {
         Ok(Command::Hash { tool, args }) => hash(&tool, &args),
         Ok(Command::Audit(options)) => audit::run(&options),
+        Ok(Command::Hook(hook)) => hook.execute(script),
         Err(usage) => Ok(show_usage(&usage)),
     };
     status.unwrap_or_else(|error| {

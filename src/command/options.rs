@@ -11,6 +11,7 @@ use clap::{Args, Parser};
 use serde_json::Value;
 
 use super::console::fault_in;
+use super::hook::Hook;
 use crate::replay::{Replayer, Tools};
 use crate::transcript::for_command::{decoded, line_breaks, parse_json};
 use crate::transcript::{Fault, LogFormat, Pointer, ReadOptions};
@@ -18,7 +19,7 @@ use crate::{GuardOptions, Rule, Threshold};
 
 const MAX_CONFIG_BYTES: u64 = 16 << 20;
 
-/// Signatures of tool calls, and a loop guard to try on the logs of LLM agents
+/// Signatures of tool calls, and a loop guard for LLM agents: on their logs, or as they run
 #[derive(Parser)]
 #[command(name = "sig", version, max_term_width = 120)]
 pub enum Command {
@@ -33,6 +34,9 @@ pub enum Command {
     /// Replay logs through the loop guard, and report what it would have done
     #[command(after_help = after_help())]
     Audit(Box<Audit>),
+    /// Guard Claude Code, Codex, Gemini CLI or Qwen Code as it runs
+    #[command(subcommand)]
+    Hook(Hook),
 }
 
 #[derive(Args)]
@@ -156,7 +160,7 @@ impl GuardFlags {
     }
 }
 
-fn load_config(path: &Path) -> Result<GuardOptions, Fault> {
+pub fn load_config(path: &Path) -> Result<GuardOptions, Fault> {
     let mut text = String::new();
     if decoded(File::open(path)?).take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_CONFIG_BYTES {
         return Err(Fault::new(format!("the file is over the limit of {} MiB", MAX_CONFIG_BYTES >> 20)));

@@ -78,7 +78,7 @@ impl<'a> GuardCall<'a> {
         ignored.fold(Id::of(self.tool.as_bytes()).and(Id::of(self.args)), Id::and)
     }
 
-    pub(super) fn key(&self) -> CallKey {
+    pub(crate) fn key(&self) -> CallKey {
         let Self { tool, args, ignored_arguments: ignored, .. } = *self;
         with_canonical(args, |canonical| CallKey::new(tool, args, Some(canonical), ignored))
             .unwrap_or_else(|_| CallKey::new(tool, args, None, ignored))

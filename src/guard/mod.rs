@@ -43,3 +43,5 @@ pub use self::standalone::Guard;
 pub(crate) use self::standalone::TextResult;
 pub(crate) use self::state::GuardState;
 pub use self::threshold::{Threshold, Thresholds, Verdict};
+#[cfg(feature = "cli")]
+pub(crate) use self::{quote::Quote, ruling::Judgement, standalone::for_hook::SavedGuard};

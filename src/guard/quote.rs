@@ -8,22 +8,35 @@ use super::reading::Attempt;
 const NAME_BYTES: usize = 64;
 const ARGS_BYTES: usize = 96;
 
-/// Prints as the start of a call, in backticks. Without the call's text, it prints a description in its place.
-pub(crate) struct Quote<'a>(pub Option<&'a Attempt<'a>>);
+/// How a message names the call that it is about.
+pub(crate) enum Quote<'a> {
+    /// By the start of its text, in backticks.
+    Text(&'a Attempt<'a>),
+    /// Without its text, in a message that answers the call.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the hook must not quote a call that it has"))]
+    ThisCall,
+    /// Without its text, in any other message.
+    SomeCall,
+}
 
 impl Quote<'_> {
     /// The tool alone.
     pub(crate) fn tool(&self) -> String {
-        match self.0 {
-            Some(attempt) => format!("`{}`", Excerpt(attempt.tool.as_bytes(), NAME_BYTES)),
-            None => "one of your tools".to_owned(),
+        match self {
+            Self::Text(attempt) => format!("`{}`", Excerpt(attempt.tool.as_bytes(), NAME_BYTES)),
+            Self::ThisCall => "this tool".to_owned(),
+            Self::SomeCall => "one of your tools".to_owned(),
         }
     }
 }
 
 impl fmt::Display for Quote<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(attempt) = self.0 else { return formatter.write_str("one of your latest calls") };
+        let attempt = match self {
+            Self::Text(attempt) => attempt,
+            Self::ThisCall => return formatter.write_str("this call"),
+            Self::SomeCall => return formatter.write_str("one of your latest calls"),
+        };
         let tool = Excerpt(attempt.tool.as_bytes(), NAME_BYTES);
         match attempt.args.trim_ascii() {
             [] => write!(formatter, "`{tool}`"),

@@ -50,8 +50,12 @@ impl Judgement {
     /// The ruling on the call at `position`. Its message quotes `attempt`, if the call's text is at hand.
     #[cold]
     pub(crate) fn to_ruling(self, position: usize, attempt: Option<&Attempt<'_>>) -> Ruling {
+        self.worded(position, &attempt.map_or(Quote::SomeCall, Quote::Text))
+    }
+
+    pub(crate) fn worded(self, position: usize, call: &Quote<'_>) -> Ruling {
         let Self { verdict, rule, count } = self;
-        let message = [self.lead(), &(rule.spec().message)(verdict, count, &Quote(attempt))].concat();
+        let message = [self.lead(), &(rule.spec().message)(verdict, count, call)].concat();
         Ruling { call: position, verdict, rule, count, message }
     }
 

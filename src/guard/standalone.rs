@@ -1,5 +1,8 @@
 //! The guard by itself, for a host that sees one call at a time.
 
+#[cfg(feature = "cli")]
+pub(super) mod for_hook;
+
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -5,7 +5,9 @@ use std::io::Read;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+pub use super::content::result as result_of;
 use super::fault::{Fault, Result};
+pub use super::field::{Field, Fields};
 use super::text::Text;
 use super::values::{Value, Values};
 pub use super::values::{decoded, line_breaks};

@@ -8,6 +8,7 @@ mod files;
 mod folders;
 mod formats;
 mod harnesses;
+mod hook;
 mod options;
 mod readers;
 mod reports;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::panic;
+use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
@@ -10,6 +11,6 @@ const EXIT_PANIC: u8 = 101;
 
 /// Runs the command, and returns its exit status. The first argument is the program's name.
 #[pyfunction]
-pub fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| panic::catch_unwind(|| sig::command::run(arguments)).unwrap_or(EXIT_PANIC))
+pub fn run_command(py: Python<'_>, arguments: Vec<OsString>, script: PathBuf) -> u8 {
+    py.detach(|| panic::catch_unwind(|| sig::command::run(arguments, Some(&script))).unwrap_or(EXIT_PANIC))
 }

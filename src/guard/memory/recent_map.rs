@@ -90,13 +90,18 @@ impl<K: Key + Serialize, V: Serialize> Serialize for RecentMap<K, V> {
             entries.sort_unstable_by_key(|entry| entry.0);
             entries
         });
-        packed::serialize(&young_and_old, serializer)
+        match serializer.is_human_readable() {
+            true => packed::serialize(&young_and_old, serializer),
+            false => young_and_old.serialize(serializer),
+        }
     }
 }
 
 impl<'de, K: Key + DeserializeOwned, V: DeserializeOwned> Deserialize<'de> for RecentMap<K, V> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        Self::from_generations(packed::deserialize(source)?)
+        let young_and_old =
+            if source.is_human_readable() { packed::deserialize(source) } else { Deserialize::deserialize(source) };
+        Self::from_generations(young_and_old?)
             .ok_or_else(|| de::Error::custom("a list of digests is too long or out of order"))
     }
 }

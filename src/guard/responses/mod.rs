@@ -140,6 +140,11 @@ impl Responses {
         self.open.last()?.key_of(spelling)
     }
 
+    #[cfg(feature = "cli")]
+    pub(super) fn forget_ids(&mut self) {
+        (self.ended, self.told) = Default::default();
+    }
+
     /// Leaves `past` with only the responses that have ended.
     pub(super) fn undo_trial(&mut self, past: &mut GuardState) {
         if let Some(checkpoint) = self.trial.take() {

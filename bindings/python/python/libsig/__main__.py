@@ -17,7 +17,7 @@ def main() -> int:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if stream is None:
             os.open(os.devnull, os.O_RDWR)
-    return run_command(["sig", *sys.argv[1:]])
+    return run_command(["sig", *sys.argv[1:]], sys.argv[0])
 
 
 if __name__ == "__main__":
