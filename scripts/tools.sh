@@ -86,6 +86,7 @@ have() {
     node) on_path npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ;;
     pycparser) [[ $("$TOOLS/python/bin/pip" freeze) == *"pycparser==$PYCPARSER_VERSION"* ]] ;;
     ruff) [[ $("$TOOLS/bin/ruff" --version) == "ruff $RUFF_VERSION" ]] ;;
+    rust-src) [[ -d $(rustc --print sysroot)/lib/rustlib/src/rust/library ]] ;;
     rustfmt) cargo fmt --version ;;
     staticcheck) [[ $(staticcheck -version) == *"${STATICCHECK_VERSION#v})" ]] ;;
     venv) python3 -c 'import ensurepip, venv' ;;
@@ -176,6 +177,10 @@ get_cargo-fuzz() {
 
 get_clippy() {
     rustup_install clippy
+}
+
+get_rust-src() {
+    rustup_install rust-src
 }
 
 get_rustfmt() {

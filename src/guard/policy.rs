@@ -1,10 +1,9 @@
 //! The guard's options, checked and compiled.
 
-use regex_automata::meta::Regex;
-use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::syntax;
 use regex_syntax::hir::Hir;
 
+use super::reading::HostMasks;
 use super::rules::{ActsAt, Setting};
 use super::threshold::RunOptions;
 use super::{Digest, GuardOptions, Rule, Threshold, Thresholds};
@@ -19,7 +18,7 @@ pub(crate) struct Policy {
     /// The host has left it to the guard how many blocks make a stop.
     pub(super) has_default_stop: bool,
     exempt: Patterns,
-    masks: Option<Regex>,
+    masks: Option<HostMasks>,
 }
 
 impl Policy {
@@ -97,7 +96,7 @@ fn resolve(given: Threshold, default: Option<u32>, least: u32, what: std::fmt::A
 ///
 /// They become one alternation without groups. A search keeps a slot for each pattern and each group in every state, so
 /// its memory would otherwise grow with the square of their number.
-fn compile(masks: &[String]) -> Result<Option<Regex>> {
+fn compile(masks: &[String]) -> Result<Option<HostMasks>> {
     if masks.is_empty() {
         return Ok(None);
     }
@@ -108,7 +107,5 @@ fn compile(masks: &[String]) -> Result<Option<Regex>> {
             .map_err(|cause| Error::invalid(format!("mask {index} is not a regular expression: {cause}")))
     };
     let any_mask = Hir::alternation(masks.iter().enumerate().map(parse).collect::<Result<_>>()?);
-    let config = Regex::config().utf8_empty(false).which_captures(WhichCaptures::Implicit);
-    let built = Regex::builder().configure(config).build_from_hir(&any_mask);
-    built.map(Some).map_err(|error| Error::invalid(format!("the masks are too large to compile: {error}")))
+    HostMasks::new(&any_mask).map(Some)
 }

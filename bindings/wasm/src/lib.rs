@@ -14,7 +14,7 @@
 //!   the address and the length of a UTF-8 *text* as `u32`s at 8 and 12. They last until the next call that has a status.
 //! - **A status** of 0 is success, and any other is the `sig_status` of `sig.h`. The text is then the error's message, and
 //!   the number is its offset in the JSON, or `u64::MAX` for none. Effects and results' statuses are numbered as in `sig.h`.
-//! - **A trap** is a defect, or memory that ran out. The text is then the panic's message, or empty. The guard that was
+//! - **A trap** is a defect, or memory that ran out. It has no message, and leaves the text empty. The guard that was
 //!   in use is lost: pass it to nothing, not even `guard_free`. The others are whole. Move them to a new instance
 //!   with `guard_snapshot` and `guard_restore`, since this one never gets back the memory and stack that were in use.
 //!
@@ -24,7 +24,7 @@
 //!
 //! | function | input | answer |
 //! |---|---|---|
-//! | `start() -> address` | | Call it first. |
+//! | `start() -> address` | | The record's address, which never changes. |
 //! | `input(size) -> address` | | The address is 0 if memory cannot hold so much. |
 //! | `signature(size) -> status` | tool, args | The number. |
 //! | `guard_new(size) -> status` | options, as the JSON of `GuardOptions` | The number is the guard, and fits an `i32`. |
@@ -58,7 +58,7 @@ const STATUSES: [Status; 6] =
 
 #[unsafe(no_mangle)]
 extern "C" fn start() -> *const Record {
-    reply::start()
+    reply::address()
 }
 
 #[unsafe(no_mangle)]

@@ -74,9 +74,7 @@ impl From<sig::Error> for Failure {
     }
 }
 
-/// Makes a panic leave its message in the record, and returns the record's address.
-pub fn start() -> *const Record {
-    std::panic::set_hook(Box::new(|panic| Answer::text(panic.to_string()).publish()));
+pub fn address() -> *const Record {
     RECORD.with(Cell::as_ptr)
 }
 

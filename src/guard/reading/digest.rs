@@ -1,9 +1,8 @@
 //! A result with its volatile parts masked, so that two results can be compared.
 
-use regex_automata::meta::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, mask};
+use super::{HostMasks, Id, mask};
 use crate::{Status, ToolResult};
 
 /// From this many bytes on, it is no coincidence when two results are equal.
@@ -22,7 +21,7 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
-    pub(crate) fn of(result: &ToolResult, host_masks: Option<&Regex>) -> Self {
+    pub(crate) fn of(result: &ToolResult, host_masks: Option<&HostMasks>) -> Self {
         if result.parts.is_empty() {
             return Self::of_text(b"", host_masks);
         }
@@ -33,7 +32,7 @@ impl Digest {
         digest.finish()
     }
 
-    pub(crate) fn of_text(text: &[u8], host_masks: Option<&Regex>) -> Self {
+    pub(crate) fn of_text(text: &[u8], host_masks: Option<&HostMasks>) -> Self {
         let mut digest = Self::default();
         digest.add_text(text, host_masks);
         digest.finish()
@@ -43,8 +42,8 @@ impl Digest {
         self.kept_bytes == 0 && self.masked_parts == 0
     }
 
-    fn add_text(&mut self, text: &[u8], host_masks: Option<&Regex>) {
-        let unmatched = host_masks.map(|masks| without_matches(text, masks));
+    fn add_text(&mut self, text: &[u8], host_masks: Option<&HostMasks>) {
+        let unmatched = host_masks.map(|masks| masks.without_matches(text));
         let masked_parts = mask::stable_pieces(unmatched.as_deref().unwrap_or(text), &mut |piece| self.add(piece));
         self.masked_parts += masked_parts;
     }
@@ -57,12 +56,6 @@ impl Digest {
     fn finish(self) -> Self {
         Self { substantial: self.kept_bytes >= SUBSTANTIAL_BYTES + LABEL_BYTES * self.masked_parts.min(2), ..self }
     }
-}
-
-fn without_matches(text: &[u8], masks: &Regex) -> Vec<u8> {
-    let mut kept = Vec::with_capacity(text.len());
-    masks.split(text).for_each(|between| kept.extend_from_slice(&text[between]));
-    kept
 }
 
 /// The parts of a result that the guard reads, borrowed from the host.

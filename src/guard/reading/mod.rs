@@ -5,6 +5,7 @@ pub(super) mod bloom;
 mod digest;
 mod empty;
 mod failure;
+mod host_masks;
 mod id;
 mod intent;
 mod key;
@@ -23,6 +24,7 @@ mod words;
 
 pub(crate) use self::attempt::Attempt;
 pub(crate) use self::digest::{Digest, Returned};
+pub(crate) use self::host_masks::HostMasks;
 pub(super) use self::id::Id;
 pub(crate) use self::key::CallKey;
 pub(super) use self::kind::Kind;
