@@ -72,7 +72,7 @@ need() {
 
 declare -rA DEBIAN_PACKAGES=(
     [c++]=g++ [cjson]=libcjson-dev [cmake]=cmake [git]=git [libclang]=libclang-dev [make]=make [pkg-config]=pkg-config
-    [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils
+    [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils [chromium]=chromium
 )
 
 have() {
@@ -81,6 +81,7 @@ have() {
     cjson) cc -E -include cjson/cJSON.h - </dev/null ;;
     clippy) cargo clippy --version ;;
     go) printf 'go%s\n' "${GO_VERSION%.*}" "$(GOTOOLCHAIN=local go env GOVERSION | sed s/^go//)" | sort --version-sort --check ;;
+    js-tools) cmp bindings/js/{,node_modules/installed-}package-lock.json ;;
     libclang) [[ -d ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' || compgen -G '/usr/lib*/libclang.so' ;;
     mypy) [[ $("$TOOLS/bin/mypy" --version) == "mypy $MYPY_VERSION "* ]] ;;
     node) on_path npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ;;
@@ -123,6 +124,14 @@ put_on_path() {
     mkdir -p "$TOOLS/bin"
     ln --symbolic --relative --force --target-directory "$TOOLS/bin" "$@"
     hash -r
+}
+
+# TypeScript, Biome, and the SDK that the JavaScript adapter is checked against.
+get_js-tools() {
+    need node
+    say "Installing into bindings/js/node_modules/ with npm: the package's development tools"
+    npm ci --prefix bindings/js --ignore-scripts --no-audit --no-fund --loglevel=error
+    cp bindings/js/{,node_modules/installed-}package-lock.json
 }
 
 get_mypy() {

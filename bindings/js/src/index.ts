@@ -1,0 +1,14 @@
+export { type ErrorKind, SigError } from "./error.js";
+export { Guard } from "./guard.js";
+export { signature } from "./signature.js";
+export type {
+  CallOptions,
+  Effect,
+  GuardOptions,
+  ResultOptions,
+  Ruling,
+  Status,
+  Threshold,
+  Thresholds,
+} from "./types.js";
+export type { Arguments } from "./values.js";
