@@ -64,8 +64,9 @@ export class Core {
 
   readonly #exports: Exports;
   readonly #record: number;
-  #bytes = new Uint8Array();
-  #words = new DataView<ArrayBufferLike>(this.#bytes.buffer);
+  #buffer = new ArrayBuffer(0);
+  #bytes = new Uint8Array(this.#buffer);
+  #words = new DataView(this.#buffer);
   #numbers = new BigUint64Array();
 
   private constructor() {
@@ -112,9 +113,10 @@ export class Core {
   /** Memory that grows gets a new buffer, and the views of the old one become empty. */
   #followMemory(): void {
     if (this.#bytes.length === 0) {
-      this.#bytes = new Uint8Array(this.#exports.memory.buffer);
-      this.#words = new DataView(this.#exports.memory.buffer);
-      this.#numbers = new BigUint64Array(this.#exports.memory.buffer, this.#record, 1);
+      this.#buffer = this.#exports.memory.buffer;
+      this.#bytes = new Uint8Array(this.#buffer);
+      this.#words = new DataView(this.#buffer);
+      this.#numbers = new BigUint64Array(this.#buffer, this.#record, 1);
     }
   }
 
@@ -145,8 +147,8 @@ export class Core {
     }
     const start = this.#reserve(room);
     let at = start;
-    for (const text of texts) {
-      const length = this.#writeText(text, at + LENGTH_BYTES);
+    for (let index = 0; index < texts.length; index++) {
+      const length = this.#writeText(texts[index] as Text, at + LENGTH_BYTES);
       this.#words.setUint32(at, length, true);
       at += LENGTH_BYTES + length;
     }
@@ -170,7 +172,7 @@ export class Core {
         return text.length;
       }
     }
-    const room = bytes.subarray(at, at + MOST_BYTES_PER_UNIT * text.length);
+    const room = new Uint8Array(this.#buffer, at, MOST_BYTES_PER_UNIT * text.length);
     const { written } = encoder.encodeInto(text, room);
     return written === text.length || text.isWellFormed()
       ? written
