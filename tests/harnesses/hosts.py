@@ -49,6 +49,9 @@ class Host:
         done = self.run(*self.command(prompt, resume), check=False)
         return done.stdout + done.stderr
 
+    def logs(self):
+        return "".join(log.read_text() for log in (self.settings_folder / self.log_folder).rglob("*.jsonl"))
+
     def audit(self):
         done = self.run(SIG, "audit", "--json", self.settings_folder / self.log_folder, check=False)
         assert done.returncode < 2, done.stderr
@@ -172,6 +175,8 @@ class GeminiCli(Host):
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            # Its own check would end an alternating loop at the tenth call, just before the guard's stop.
+            "model": {"disableLoopDetection": True},
             "tools": {"useRipgrep": False, "allowed": ["run_shell_command", "invoke_agent"]},
         }
         (self.settings_folder / "settings.json").write_text(json.dumps(settings))

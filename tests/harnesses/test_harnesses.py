@@ -60,7 +60,7 @@ class Stories:
         self.assertFalse((self.host.project / "untried").exists())
         if self.can_halt:
             self.assertEqual(len(self.model.requests["FIRST_TASK"]), self.stopped_call)
-            self.assertIn("The agent was stopped", printed)
+            self.assertIn("The agent was stopped", printed + self.host.logs())
         else:
             self.assertEqual(self.first_told("FIRST_TASK", STOP), self.stopped_call)
         self.assertRegex(self.status(), "(?s)stopped the agent .* blocked .* warned of ")
@@ -145,11 +145,6 @@ class CodexWithScripts(SubAgentStories, unittest.TestCase):
 
 class GeminiCli(SubAgentStories, unittest.TestCase):
     host_class = hosts.GeminiCli
-    # Gemini CLI ends such a loop at the tenth call by itself. A tool that is known to only read is caught a call sooner.
-    warned_call, blocked_call, stopped_call, child_calls = 5, 7, 9, 7
-
-    def read(self, name):
-        return Call("read_file", {"file_path": f"{name}.txt"})
 
 
 class QwenCode(SubAgentStories, unittest.TestCase):

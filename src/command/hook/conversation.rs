@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{Call, Kind};
 use super::ledger::{CALLS_IN_LONG_RESPONSE, Entry, Ledger, Stage};
 use super::protocol::Protocol;
+use super::store::digest;
 use crate::guard::{Judgement, SavedGuard};
 use crate::{Guard, GuardOptions, Rule, Status, Threshold, ToolResult, Verdict};
 
@@ -42,8 +43,9 @@ pub struct Conversation {
 #[derive(Default, Serialize, Deserialize)]
 struct Notes {
     ledger: Ledger,
-    /// The harness gives results at the end of each response. Those are what the model sees, so only they count.
-    has_batches: bool,
+    /// A digest of the last call's id in the latest list of results, if the harness gives one at the end of each
+    /// response. Those results are what the model sees, so then only they count.
+    last_batch: Option<u64>,
     /// The warnings that hold if the last call has failed in silence.
     held_warnings: Vec<(String, Judgement)>,
     stopped_in_response: Option<u64>,
@@ -73,8 +75,8 @@ impl Conversation {
         Ok(postcard::to_allocvec(&(VERSION, self.notes, self.guard.into_saved()?))?)
     }
 
-    pub fn ledger(&self) -> &Ledger {
-        &self.notes.ledger
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.notes.ledger
     }
 
     pub fn take(&mut self, event: Kind<'_>) -> crate::Result<Outcome> {
@@ -125,17 +127,21 @@ impl Conversation {
         if self.protocol.silently_failing_tools.contains(&call.tool) {
             self.notes.held_warnings.clear();
         }
-        if !self.notes.has_batches {
+        if self.notes.last_batch.is_none() {
             outcome.judgements = self.observe(call, entry, result)?;
         }
         Ok(())
     }
 
     fn end_response(&mut self, results: Vec<(Call<'_>, ToolResult)>, outcome: &mut Outcome) -> crate::Result<()> {
-        if !results.is_empty() && !self.notes.has_batches {
-            // All that the guard has seen is this response, in another form than the later ones will have.
-            self.guard.note_user_message();
-            self.notes.has_batches = true;
+        if let Some(batch) = results.last().map(|(call, _)| digest(call.id)) {
+            match self.notes.last_batch.replace(batch) {
+                // All that the guard has seen is this response, in another form than the later ones will have.
+                None => self.guard.note_user_message(),
+                // A hook that is installed twice hears it twice.
+                Some(last) if last == batch && self.notes.ledger.is_empty() => return Ok(()),
+                Some(_) => {}
+            }
         }
         for (call, mut result) in results {
             let checked = self.notes.ledger.find(&call);

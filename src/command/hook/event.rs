@@ -4,6 +4,7 @@ use anyhow::{Context as _, ensure};
 use serde_json::value::RawValue;
 
 use super::protocol::{Protocol, ResponseEnd};
+use super::store::digest;
 use crate::guard::CallKey;
 use crate::harness::{Harness, Speaker};
 use crate::transcript::for_command::{Field, Fields, result_of};
@@ -33,6 +34,8 @@ pub struct Call<'a> {
     /// Empty if the harness gives none.
     pub id: &'a str,
     args: &'a str,
+    /// Where it runs, if its arguments do not say.
+    folder: Option<&'a str>,
     harness: &'static Harness,
 }
 
@@ -40,17 +43,18 @@ impl<'a> Event<'a> {
     pub fn read(protocol: &Protocol, text: &'a str) -> anyhow::Result<Self> {
         let json: &RawValue = serde_json::from_str(text).context("the event is not JSON")?;
         let fields = Field::from(json).object();
-        let (name, harness) = (required(&fields, "hook_event_name")?, protocol.harness);
+        let name = required(&fields, "hook_event_name")?;
         let kind = match name {
-            "PreToolUse" | "BeforeTool" => Kind::BeforeCall(Call::read(harness, &fields)?),
+            "PreToolUse" | "BeforeTool" => Kind::BeforeCall(Call::read(protocol, &fields)?),
             "PostToolUse" | "PostToolUseFailure" | "AfterTool" => {
-                let (call, result) = answered_call(harness, &fields)?;
-                Kind::AfterCall(call, result)
+                let (call, result) = answered_call(protocol, &fields)?;
+                let is_users_answer = call.tool == protocol.question_tool && result.status == Status::Ok;
+                if is_users_answer { Kind::UserMessage } else { Kind::AfterCall(call, result) }
             }
             "PostToolBatch" => {
                 let calls = fields.get("tool_calls").items().into_iter().map(Field::object);
                 let answered = calls.filter(|call| call.get("tool_response").exists());
-                Kind::ResponseEnd(answered.map(|call| answered_call(harness, &call)).collect::<Result<_, _>>()?)
+                Kind::ResponseEnd(answered.map(|call| answered_call(protocol, &call)).collect::<Result<_, _>>()?)
             }
             "PreCompress" | "BeforeModel" => Kind::ResponseEnd(Vec::new()),
             "UserPromptSubmit" | "BeforeAgent" => prompt(protocol, &fields),
@@ -63,13 +67,18 @@ impl<'a> Event<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn read(harness: &'static Harness, fields: &Fields<'a>) -> anyhow::Result<Self> {
-        let tool = required(fields, "tool_name")?;
-        Ok(Self { tool, id: fields.word("tool_use_id"), args: fields.get("tool_input").raw(), harness })
+    fn read(protocol: &Protocol, fields: &Fields<'a>) -> anyhow::Result<Self> {
+        Ok(Self {
+            tool: required(fields, "tool_name")?,
+            id: fields.word("tool_use_id"),
+            args: fields.get("tool_input").raw(),
+            folder: protocol.has_folder_outside_arguments.then(|| fields.word("cwd")),
+            harness: protocol.harness,
+        })
     }
 
     pub fn for_guard(&self) -> GuardCall<'a> {
-        let Self { tool, id, args, harness } = *self;
+        let Self { tool, id, args, harness, .. } = *self;
         GuardCall::new(tool, args)
             .with_id(id)
             .with_effect(harness.effect(tool))
@@ -77,7 +86,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn key(&self) -> CallKey {
-        self.for_guard().key()
+        CallKey(self.for_guard().key().0 ^ u128::from(self.folder.map_or(0, digest)))
     }
 }
 
@@ -87,18 +96,18 @@ fn required<'a>(fields: &Fields<'a>, name: &str) -> anyhow::Result<&'a str> {
     Ok(value)
 }
 
-fn answered_call<'a>(harness: &'static Harness, fields: &Fields<'a>) -> anyhow::Result<(Call<'a>, ToolResult)> {
-    let call = Call::read(harness, fields)?;
+fn answered_call<'a>(protocol: &Protocol, fields: &Fields<'a>) -> anyhow::Result<(Call<'a>, ToolResult)> {
+    let call = Call::read(protocol, fields)?;
     let (response, error) = (fields.get("tool_response"), fields.get("error"));
     let inner = response.object();
     // Gemini CLI has the model's text beside the user's, and an MCP result has its blocks beside a flag.
-    let blocks = Some(inner.get("content")).filter(|content| content.is_filled_array()).unwrap_or_default();
-    let content = error.or(inner.get("llmContent")).or(blocks).or(response);
+    let has_blocks_alone = inner.get("content").is_filled_array() && !inner.get("structuredContent").exists();
+    let content = error.or(inner.get("llmContent")).or(if has_blocks_alone { inner.get("content") } else { response });
     let mut result = result_of(content, error.or(inner.get("error")).exists() || inner.get("isError").is_true());
     if fields.get("is_interrupt").is_true() {
         result.status = Status::Cancelled;
     }
-    let result = harness.read_result(call.tool, result);
+    let result = protocol.harness.read_result(call.tool, result);
     Ok((call, result))
 }
 

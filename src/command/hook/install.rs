@@ -23,6 +23,7 @@ pub fn install(target: &Target, config: Option<&Path>, script: Option<&Path>) ->
     let command = HookCommand { program, config: config.map(std::path::absolute).transpose()? };
 
     let mut settings = target.settings()?;
+    let old_config = settings.hook_entries().into_iter().find_map(|(_, old)| old.config);
     settings.add_hook(&command)?;
     let state = target.finish(&settings, ["Would install", "Installed", "Already installed"])?;
     let mut lines = vec![format!("{state} the guard for {} in {}", protocol.title, settings.path.display())];
@@ -33,7 +34,10 @@ pub fn install(target: &Target, config: Option<&Path>, script: Option<&Path>) ->
         lines.push(format!("Start a new session of {}. `sig hook status` then shows that it works.", protocol.title));
     }
     if let Some(switch) = settings.hooks_turned_off_by() {
-        warn(&format!("{} runs no hook while its settings have {switch}", protocol.title));
+        warn(&format!("{} runs no hook while that file has {switch}", protocol.title));
+    }
+    if let (Some(old), None) = (old_config, config) {
+        warn(&format!("the options in {} no longer hold; to keep them, give --config again", old.display()));
     }
     say(&lines)
 }

@@ -22,6 +22,8 @@ pub struct Ledger {
     /// The last event was a result or a refusal.
     may_have_ended: bool,
     calls_begun: u32,
+    /// A response has ended since the running delegations began, so none that begins now runs beside them.
+    are_delegations_old: bool,
     /// The calls of the latest response, and earlier ones that have no result yet.
     entries: Vec<Entry>,
 }
@@ -58,6 +60,11 @@ impl Ledger {
         if let Some(known) = self.entries.iter().position(is_this_call) {
             return (known, false);
         }
+        let is_delegation = protocol.delegating_tools.contains(&call.tool);
+        if is_delegation && self.are_delegations_old {
+            // Their results never came, as when a policy has denied them.
+            self.end_response();
+        }
         // A harness that should show the end of its first response gets some calls in which to do so.
         let expects_an_end =
             protocol.response_end != ResponseEnd::NotShown && self.calls_begun < CALLS_IN_LONG_RESPONSE;
@@ -66,7 +73,7 @@ impl Ledger {
         }
         self.may_have_ended = false;
         self.calls_begun = self.calls_begun.saturating_add(1);
-        (self.add(call, protocol.delegating_tools.contains(&call.tool)), true)
+        (self.add(call, is_delegation), true)
     }
 
     /// The entry of a call that has begun.
@@ -101,9 +108,18 @@ impl Ledger {
 
     /// The harness has shown that a response is over, so none of its calls is still running.
     pub fn end_response(&mut self) {
-        self.has_heard_an_end = true;
+        (self.has_heard_an_end, self.are_delegations_old) = (true, false);
         self.next_response();
         self.entries.clear();
+    }
+
+    /// A response has ended while delegations run. Says whether it is the first to do so.
+    pub fn age_delegations(&mut self) -> bool {
+        !std::mem::replace(&mut self.are_delegations_old, true)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// How many sub-agents are at work whose events look like this agent's.

@@ -30,6 +30,7 @@ pub struct Protocol {
     /// The variable that moves the user's settings, and the folder inside the one that it names.
     moved_by: (&'static str, &'static str),
     pub allows_comments: bool,
+    pub allows_byte_order_mark: bool,
     /// `TIMEOUT_SECONDS`, in the unit of its settings.
     pub timeout: u32,
     /// What the user must do before the harness runs a new hook, and what more for one in a project.
@@ -43,6 +44,10 @@ pub struct Protocol {
     pub delegating_tools: &'static [&'static str],
     /// The tools that run alone, and get no event after the call if it fails.
     pub silently_failing_tools: &'static [&'static str],
+    /// The tool whose result is the user's answer to a question.
+    pub question_tool: &'static str,
+    /// An event leaves a command's folder out of its arguments, and gives it as `cwd`.
+    pub has_folder_outside_arguments: bool,
 
     pub denial: Denial,
     /// A reply can end the run. Otherwise a stop only denies every call.
@@ -82,6 +87,7 @@ static CLAUDE_CODE_HOOKS: Protocol = Protocol {
     file: "settings.json",
     moved_by: ("CLAUDE_CONFIG_DIR", ""),
     allows_comments: false,
+    allows_byte_order_mark: true,
     timeout: TIMEOUT_SECONDS,
     approval: None,
     project_approval: "Claude Code runs a project's hooks only once you have trusted its folder.",
@@ -89,6 +95,8 @@ static CLAUDE_CODE_HOOKS: Protocol = Protocol {
     response_end: ResponseEnd::Event,
     delegating_tools: &[],
     silently_failing_tools: &[],
+    question_tool: "AskUserQuestion",
+    has_folder_outside_arguments: false,
     denial: Denial::PermissionDecision,
     can_halt: true,
 };
@@ -100,6 +108,7 @@ static CODEX_HOOKS: Protocol = Protocol {
     file: "hooks.json",
     moved_by: ("CODEX_HOME", ""),
     allows_comments: false,
+    allows_byte_order_mark: false,
     timeout: TIMEOUT_SECONDS,
     approval: Some("Codex skips a new or changed hook until you approve it: start Codex, and type /hooks."),
     project_approval: "Codex reads a project's hooks only once you have trusted its folder.",
@@ -107,6 +116,8 @@ static CODEX_HOOKS: Protocol = Protocol {
     response_end: ResponseEnd::NotShown,
     delegating_tools: &[],
     silently_failing_tools: &["apply_patch"],
+    question_tool: "request_user_input",
+    has_folder_outside_arguments: true,
     denial: Denial::PermissionDecision,
     // Asking Codex to halt voids the denial, and the call runs.
     can_halt: false,
@@ -119,6 +130,7 @@ static GEMINI_CLI_HOOKS: Protocol = Protocol {
     file: "settings.json",
     moved_by: ("GEMINI_CLI_HOME", ".gemini"),
     allows_comments: true,
+    allows_byte_order_mark: true,
     timeout: TIMEOUT_SECONDS * 1000,
     approval: None,
     project_approval: "Gemini CLI runs a project's hooks only once you have trusted its folder, and warns of new ones.",
@@ -128,6 +140,8 @@ static GEMINI_CLI_HOOKS: Protocol = Protocol {
     // Earlier releases have a tool for each built-in sub-agent.
     delegating_tools: &["invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist", "cli_help"],
     silently_failing_tools: &[],
+    question_tool: "ask_user",
+    has_folder_outside_arguments: false,
     denial: Denial::Decision,
     can_halt: true,
 };
@@ -139,6 +153,7 @@ static QWEN_CODE_HOOKS: Protocol = Protocol {
     file: "settings.json",
     moved_by: ("QWEN_HOME", ""),
     allows_comments: true,
+    allows_byte_order_mark: true,
     timeout: TIMEOUT_SECONDS * 1000,
     approval: None,
     project_approval: "Qwen Code runs a project's hooks only once you have trusted its folder.",
@@ -146,6 +161,8 @@ static QWEN_CODE_HOOKS: Protocol = Protocol {
     response_end: ResponseEnd::EmptyPrompt,
     delegating_tools: &["agent", "task"],
     silently_failing_tools: &[],
+    question_tool: "ask_user_question",
+    has_folder_outside_arguments: false,
     denial: Denial::PermissionDecision,
     can_halt: false,
 };

@@ -46,7 +46,7 @@ pub fn take(
 
 impl Session<'_> {
     fn take_unnamed(&self, event: Kind<'_>) -> anyhow::Result<Outcome> {
-        let main = self.open(MAIN, Agent::Main)?;
+        let mut main = self.open(MAIN, Agent::Main)?;
         let is_main_agents = match &event {
             // A sub-agent cannot delegate. Each one that starts or ends leaves a new guard to the next.
             Kind::BeforeCall(call) | Kind::AfterCall(call, _)
@@ -58,11 +58,17 @@ impl Session<'_> {
             Kind::AfterCall(call, _) => main.ledger().find(call).is_some(),
             _ => false,
         };
-        match main.ledger().running_delegations() {
-            1 if !is_main_agents => self.update(self.open(INFERRED, Agent::Inferred)?, INFERRED, event),
+        let sub_agents = main.ledger().running_delegations();
+        if is_main_agents || sub_agents == 0 {
+            return self.update(main, MAIN, event);
+        }
+        if matches!(event, Kind::ResponseEnd(_)) && main.ledger().age_delegations() {
+            self.files.write(MAIN, main.save()?)?;
+        }
+        match sub_agents {
+            1 => self.update(self.open(INFERRED, Agent::Inferred)?, INFERRED, event),
             // Several sub-agents that each read one file would look like one that loops.
-            2.. if !is_main_agents => Ok(Outcome::default()),
-            _ => self.update(main, MAIN, event),
+            _ => Ok(Outcome::default()),
         }
     }
 

@@ -43,16 +43,26 @@ fn describe_harness(protocol: &'static Protocol, journal: &Journal<'_>) -> Vec<S
     // A folder that cannot be found has no settings.
     let mut paths: Vec<_> = [protocol.user_settings(), protocol.project_settings()].into_iter().flatten().collect();
     paths.dedup();
-    let mut details: Vec<_> = paths.into_iter().flat_map(|path| describe_settings(protocol, path)).collect();
+    let last_change = paths.iter().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
+    let mut details: Vec<_> = paths.iter().flat_map(|path| describe_settings(protocol, path.clone())).collect();
     let heard = journal.last_event(protocol.name());
     if details.is_empty() && heard.is_none() {
         return vec![format!("{}: not installed", protocol.name())];
     } else if details.is_empty() {
         details.push("not installed for you or for this folder".to_owned());
     }
-    match heard {
-        Some(time) => details.push(format!("last heard an event {}", ago(time))),
-        None => details.push(format!("no event heard yet. {}", protocol.approval.unwrap_or("Start a new session."))),
+    details.push(match (heard, protocol.approval) {
+        (None, approval) => format!("no event heard yet. {}", approval.unwrap_or("Start a new session.")),
+        (Some(time), Some(approval)) if heard < last_change => {
+            format!("last heard an event {}, before the settings changed. {approval}", ago(time))
+        }
+        (Some(time), _) => format!("last heard an event {}", ago(time)),
+    });
+    // Claude Code has personal settings beside a project's. Any of the files can turn off the hooks of the others.
+    paths.extend(paths.last().map(|path| path.with_extension("local.json")));
+    for settings in paths.into_iter().filter_map(|path| Settings::read(protocol, path).ok()) {
+        let problem = |cause| format!("problem: no hook runs while {} has {cause}", settings.path.display());
+        details.extend(settings.hooks_turned_off_by().map(problem));
     }
     [format!("{}:", protocol.name())].into_iter().chain(details.iter().map(|line| format!("  {line}"))).collect()
 }
@@ -73,7 +83,6 @@ fn describe_settings(protocol: &'static Protocol, path: PathBuf) -> Vec<String> 
         missing_event.map(|event| format!("it is not set for {event}; install it again")),
         is_gone.then(|| format!("{} is gone; install it again", command.program.display())),
         guard_options(command.config.as_deref()).err().map(|error| format!("{error:#}")),
-        settings.hooks_turned_off_by().map(|switch| format!("no hook runs while the settings have {switch}")),
     ];
     lines.extend(problems.into_iter().flatten().map(|problem| format!("problem: {problem}")));
     lines

@@ -88,6 +88,17 @@ fn in_gemini_cli_a_parent_that_delegates_one_task_for_ever_is_blocked() {
 }
 
 #[test]
+fn in_gemini_cli_delegations_that_never_end_do_not_turn_the_guard_off() {
+    let home = Home::new();
+    let agent = home.agent(GEMINI);
+    for task in ["a", "b", "c"] {
+        delegate(&agent, task);
+        agent.end_response(&[]);
+    }
+    assert_eq!(agent.read_again(4), "..wb");
+}
+
+#[test]
 fn the_events_of_real_runs_are_all_understood() {
     let runs = [
         (CODEX, include_str!("../../data/hook/codex-subagents.jsonl"), "wbb"),

@@ -219,6 +219,53 @@ fn a_hook_that_is_installed_twice_counts_each_call_once() {
 }
 
 #[test]
+fn a_list_of_results_that_is_heard_twice_counts_once() {
+    let home = Home::new();
+    let agent = home.agent(CLAUDE);
+    let read = |_| {
+        let call = agent.shell("cat a.txt");
+        agent.before(&call);
+        [(); 2].map(|()| letter(&agent.end_response(&[answered(&call, "alpha".into())])))
+    };
+    assert_eq!([(); 3].map(read), [['.', '.'], ['.', '.'], ['w', '.']]);
+}
+
+#[test]
+fn one_command_in_several_folders_is_no_repeat_in_codex() {
+    let home = Home::new();
+    let agent = home.agent(CODEX);
+    let check = |folder: &str| {
+        let mut call = agent.shell("make -s check");
+        call["cwd"] = folder.into();
+        letter(&agent.play(call, ""))
+    };
+    assert_eq!(String::from_iter(["/api", "/web", "/db", "/docs", "/cli", "/tools"].map(check)), "......");
+}
+
+#[test]
+fn structured_content_that_changes_is_new() {
+    let home = Home::new();
+    let agent = home.agent(CODEX);
+    for task in ["wash", "dry", "fold", "iron", "pack"] {
+        let call = agent.call("mcp__queue__next", json!({}));
+        let result = json!({"content": [{"type": "text", "text": "Here it is."}], "structuredContent": {"task": task}});
+        assert_eq!([agent.before(&call), agent.send("PostToolUse", &answered(&call, result))], [json!({}), json!({})]);
+    }
+}
+
+#[test]
+fn the_users_answer_to_a_question_starts_the_guard_afresh() {
+    for (harness, tool) in [(CLAUDE, "AskUserQuestion"), (CODEX, "request_user_input"), (GEMINI, "ask_user")] {
+        let home = Home::new();
+        let agent = home.agent(harness);
+        for _ in 0..4 {
+            assert_eq!(agent.read_again(1), ".");
+            assert_eq!(agent.play(agent.call(tool, json!({"question": "Is it plugged in?"})), "Try again."), json!({}));
+        }
+    }
+}
+
+#[test]
 fn a_compaction_makes_a_result_new_once() {
     for harness in [CLAUDE, CODEX] {
         let home = Home::new();

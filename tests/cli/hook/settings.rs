@@ -32,7 +32,7 @@ fn users_own() -> Value {
     json!({
         "model": "caf\u{e9}",
         "hooks": {
-            "PreToolUse": [{"matcher": "Bash", "hooks": [handler("lint hook run claude-code"), handler("echo sig hook run")]}],
+            "PreToolUse": [{"matcher": "Bash", "hooks": [handler("lint hook run claude-code"), handler("sig hook run claude-code && ./mine.sh")]}],
             "Stop": [{"hooks": [handler("say done")]}],
         },
     })
@@ -104,6 +104,8 @@ fn the_users_hooks_keep_their_places_and_ours_keeps_its_own() {
     assert_eq!(groups.as_array().unwrap().len(), 2);
     assert!(groups[1]["hooks"][0]["command"].as_str().unwrap().contains("guard.toml"));
 
+    assert!(home.hook(&["install", CLAUDE]).stderr.contains("guard.toml no longer hold"));
+
     succeed(&home, &["uninstall", CLAUDE]);
     let mut expected = users_own();
     expected["hooks"]["PreToolUse"].as_array_mut().unwrap().push(json!({"hooks": [later]}));
@@ -172,6 +174,13 @@ fn settings_that_turn_all_hooks_off_are_pointed_out() {
     let home = Home::of(Folder::new().with(CLAUDE_FILE, r#"{"disableAllHooks": true}"#));
     assert!(home.hook(&["install", CLAUDE]).stderr.contains("disableAllHooks"));
     assert!(home.status().contains("problem: no hook runs"));
+
+    let home = Home::of(Folder::new().with(".claude/settings.local.json", r#"{"disableAllHooks": true}"#));
+    succeed(&home, &["install", CLAUDE]);
+    assert!(home.status().contains("settings.local.json has"));
+
+    let home = Home::of(Folder::new().with(".codex/hooks.json", "\u{feff}{}"));
+    assert!(home.hook(&["install", CODEX]).stderr.contains("a byte order mark"));
 }
 
 #[cfg(unix)]

@@ -22,15 +22,18 @@ impl HookCommand {
         Ok(format!("{} hook run {}{}{ENDING}", quoted(&self.program)?, protocol.name(), config.unwrap_or_default()))
     }
 
-    /// `None` if the line is someone else's.
+    /// `None` if the line is someone else's, as is one that runs the hook among other commands.
     pub fn from_line(protocol: &Protocol, line: &str) -> Option<Self> {
-        let words = shlex::split(line)?;
-        let (program, arguments) = words.split_first()?;
-        let program = PathBuf::from(program);
+        let words = shlex::split(line.strip_suffix(ENDING).unwrap_or(line))?;
+        let (program, config) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [program, "hook", "run", harness] if harness == protocol.name() => (program, None),
+            [program, "hook", "run", harness, "--config", file] if harness == protocol.name() => (program, Some(file)),
+            _ => return None,
+        };
+        let (program, config) = (PathBuf::from(program), config.map(PathBuf::from));
         let is_sig = program.file_stem().is_some_and(|name| name == "sig")
             || std::env::current_exe().is_ok_and(|this_program| this_program == program);
-        let config = arguments.iter().skip_while(|word| *word != "--config").nth(1).map(PathBuf::from);
-        (is_sig && arguments.get(..3)? == ["hook", "run", protocol.name()]).then_some(Self { program, config })
+        is_sig.then_some(Self { program, config })
     }
 }
 

@@ -77,12 +77,15 @@ impl Settings {
         self.find().into_iter().map(|found| (found.event, found.command)).collect()
     }
 
-    /// The setting that keeps the harness from running any hook, if the file has one.
+    /// What keeps the harness from running any hook, if the file has one.
     pub fn hooks_turned_off_by(&self) -> Option<&'static str> {
         let root = self.root().ok()?;
         let flag = |object: &Object<'_>, name| Some(member(object, name)?.as_boolean_lit()?.value);
         let is_enabled = member(&root, "hooksConfig").and_then(|config| flag(config.as_object()?, "enabled"));
         match (flag(&root, "disableAllHooks"), is_enabled) {
+            _ if self.text.starts_with('\u{feff}') && !self.protocol.allows_byte_order_mark => {
+                Some("a byte order mark at its start")
+            }
             (Some(true), _) => Some(r#""disableAllHooks": true"#),
             (_, Some(false)) => Some(r#""hooksConfig": {"enabled": false}"#),
             _ => None,
