@@ -161,7 +161,8 @@ impl<R: Recorder> Replay<'_, R> {
         Ok(())
     }
 
-    fn play_response(&mut self, Response { time_ms, calls, results, harness }: Response) -> Result<(), Fault> {
+    fn play_response(&mut self, response: Response) -> Result<(), Fault> {
+        let Response { time_ms, calls, results, logged, harness } = response;
         if let Some(time_ms) = time_ms {
             self.time_ms = time_ms.saturating_sub(*self.epoch_ms.get_or_insert(time_ms));
         }
@@ -179,7 +180,11 @@ impl<R: Recorder> Replay<'_, R> {
         // The guard repeats a stop for every round until the user speaks. It is reported once.
         let mut rulings = if self.stopped { &[] } else { outcome.rulings() };
         self.stopped = outcome.verdict() == Verdict::Stop;
-        for (index, ((call, result), planned)) in calls.iter().zip(&results).zip(outcome.calls()).enumerate() {
+        let as_logged = |(result, parts): (Option<ToolResult>, Vec<_>)| {
+            result.map(|result| if parts.is_empty() { result } else { ToolResult { parts, ..result } })
+        };
+        let results = results.into_iter().zip(logged).map(as_logged);
+        for (index, ((call, result), planned)) in calls.iter().zip(results).zip(outcome.calls()).enumerate() {
             let (own, later) = rulings.split_at(rulings.partition_point(|ruling| ruling.call <= index));
             rulings = later;
             let verdict = match planned.decision {

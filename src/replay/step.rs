@@ -9,6 +9,7 @@ pub struct Step<'a> {
     /// Counts the calls of the run from 0.
     pub index: usize,
     pub call: &'a Call<'a>,
+    /// With the text that the log has, and the status that the guard was given.
     pub result: Option<&'a ToolResult>,
     pub verdict: Verdict,
     pub rulings: &'a [Ruling],

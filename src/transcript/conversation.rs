@@ -247,13 +247,9 @@ impl OpenResponse {
         mut result: ToolResult,
         time_ms: Option<u64>,
     ) -> (&mut Call<'static>, &mut ToolResult) {
-        let Response { time_ms: began_ms, calls, results, harness } = &mut self.response;
-        let elapsed_ms = time_ms.zip(*began_ms).map(|(ended, began)| ended.saturating_sub(began));
+        let elapsed_ms = time_ms.zip(self.response.time_ms).map(|(ended, began)| ended.saturating_sub(began));
         result.duration = elapsed_ms.map(Duration::from_millis);
-        if let Some(harness) = harness {
-            result = harness.read_result(&calls[position].tool, result);
-        }
-        self.result_count += usize::from(results[position].is_none());
-        (&mut calls[position], results[position].insert(result))
+        self.result_count += usize::from(self.response.results[position].is_none());
+        self.response.set_result(position, result)
     }
 }

@@ -4,7 +4,7 @@ use super::fault::{Fault, Result};
 use super::format::LogFormat;
 use crate::harness::Harness;
 use crate::limits::MAX_ROUND_CALLS;
-use crate::{Call, ToolResult};
+use crate::{Call, Part, ToolResult};
 
 /// Receives what [`read`](super::read) finds in a log.
 pub trait Listener {
@@ -54,8 +54,11 @@ pub struct Response {
     pub time_ms: Option<u64>,
     /// The calls, in the model's order. A response that was read from a log has at least one.
     pub calls: Vec<Call<'static>>,
-    /// One entry for each call, which is `None` if the log has no result for it.
+    /// One entry for each call, which is `None` if the log has no result for it. A result is as the guard should read
+    /// it, without the harness's frame.
     pub results: Vec<Option<ToolResult>>,
+    /// For each call, the content of its result with the frame, or nothing if there is no harness.
+    pub(crate) logged: Vec<Vec<Part>>,
     /// The harness that ran the calls, or `None` in a trace, which says all that is known of them.
     pub(crate) harness: Option<&'static Harness>,
 }
@@ -67,7 +70,21 @@ impl Response {
         }
         self.calls.push(call);
         self.results.push(result);
+        self.logged.push(Vec::new());
         Ok(())
+    }
+
+    /// Gives a call the result that the log has for it.
+    pub(super) fn set_result(
+        &mut self,
+        position: usize,
+        mut result: ToolResult,
+    ) -> (&mut Call<'static>, &mut ToolResult) {
+        if let Some(harness) = self.harness {
+            self.logged[position].clone_from(&result.parts);
+            result = harness.read_result(&self.calls[position].tool, result);
+        }
+        (&mut self.calls[position], self.results[position].insert(result))
     }
 }
 

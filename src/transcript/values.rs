@@ -120,11 +120,28 @@ impl<'a> Values<'a> {
     }
 
     pub fn next(&mut self) -> Result<Option<Value<'_>>> {
+        self.measure()?.map(|extent| self.take(extent)).transpose()
+    }
+
+    /// Like [`Self::next`], but only the members that have one of `keys` need to be UTF-8.
+    pub fn next_for(&mut self, keys: &[&str]) -> Result<Option<Value<'_>>> {
         let Some(extent) = self.measure()? else { return Ok(None) };
+        let text = &mut self.buffer[self.start..];
+        for Span { key, value } in &self.members {
+            if keys.iter().all(|wanted| wanted.as_bytes() != &text[key.start + 1..key.end - 1])
+                && simdutf8::basic::from_utf8(&text[value.clone()]).is_err()
+            {
+                text[value.clone()].iter_mut().filter(|byte| !byte.is_ascii()).for_each(|byte| *byte = b'?');
+            }
+        }
+        self.take(extent).map(Some)
+    }
+
+    fn take(&mut self, extent: Extent) -> Result<Value<'_>> {
         let (start, line) = (self.start, self.line);
         self.pass(extent);
         let json = Json::scanned(checked_text(&self.buffer[start..self.start], line)?);
-        Ok(Some(Value { json, line, members: &self.members }))
+        Ok(Value { json, line, members: &self.members })
     }
 
     pub fn peek(&mut self) -> Result<Option<Peeked>> {

@@ -81,8 +81,8 @@ fn failures_and_the_user_s_words_are_found_in_the_text() {
         .concat(),
     );
     let expected = [
-        "!The command failed, and exited with code 2. Its output:\nno",
-        "Exit code: 0\nyes",
+        "!Command failed with exit code 2.\nOutput:\nno",
+        "Command executed in terminal within working directory &#39;/a&#39;. Exit code: 0\nOutput:\nyes",
         "!The tool execution failed with the following error: no match",
         "one",
         "(user)",

@@ -39,6 +39,13 @@ impl Listener for Notes {
     }
 }
 
+/// Each response's tools and results, as the guard is given them.
+pub fn results_as_read(log: &str) -> Vec<String> {
+    let mut notes = Notes::default();
+    transcript::read(log.as_bytes(), &ReadOptions::default(), &mut notes).unwrap();
+    notes.events.into_iter().filter(|event| event.contains('=')).collect()
+}
+
 /// Fails at the first response.
 struct Impatient;
 

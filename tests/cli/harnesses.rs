@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use sig::{Context, Decision, Format, Guard, GuardCall, ResultOptions, RoundOptions, ToolResult};
 
+use super::events::results_as_read;
 use super::support::{Folder, audit, calls_with, counts, lines, story};
 use crate::guard::cases::check_folder;
 
@@ -361,8 +362,9 @@ fn what_a_harness_numbers_afresh_makes_no_result_new() {
     ];
     for (log, tool, result) in cases {
         let text = log.of(3, |turn| ran(tool, json!({}), result(["8215", "377", "96041"][turn])));
-        let shown = story(text);
-        assert!(shown[0] == shown[1] && shown[1] == shown[2], "{shown:?}");
+        let read = results_as_read(&text);
+        assert!(read[0] == read[1] && read[1] == read[2], "{read:?}");
+        assert!(story(text)[0].contains("8215"), "the page shows the log's own text");
     }
 }
 

@@ -122,3 +122,11 @@ fn every_verdict_of_a_long_run_is_reported() {
     let warned = calls_with(&run, "warn");
     assert!(warned.is_sorted() && warned.len() > 3000 && warned.last() == Some(&3999), "{}", warned.len());
 }
+
+#[test]
+fn a_field_that_is_not_read_need_not_be_utf8() {
+    let trace =
+        |field: &str| [b"{\"tool\": \"a\"}\n{\"tool\": \"b\", \"", field.as_bytes(), b"\": \"caf\xe9\"}\n"].concat();
+    assert_eq!(audit(trace("note"), &[]).run()["calls"], 2);
+    audit(trace("result"), &[]).assert_error("not UTF-8");
+}

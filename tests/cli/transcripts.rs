@@ -148,14 +148,7 @@ fn a_codex_rollout() {
         line("event_msg", json!({"type": "user_message", "message": "Stop that."})),
         item(call("d")),
     ];
-    let expected = [
-        "!The command failed, and exited with code 2. Its output:\nno",
-        "Output:\nExit code: 1",
-        "(compaction)",
-        "?",
-        "(user)",
-        "?",
-    ];
+    let expected = ["!Exit code: 2\nOutput:\nno", "Output:\nExit code: 1", "(compaction)", "?", "(user)", "?"];
     assert_eq!(story(lines(&log)), expected);
 }
 

@@ -11,6 +11,9 @@ use crate::transcript::text::Text;
 use crate::transcript::values::{Value, Values, line_breaks};
 use crate::{Call, Effect, Status, ToolResult};
 
+/// The fields that hold text. Release 0.1.0 let any other field hold bytes that are not UTF-8, so such traces still open.
+const TEXT_KEYS: &[&str] = &["turn", "tool", "args", "result", "state"];
+
 /// One line of a trace.
 #[derive(Default)]
 struct Line {
@@ -85,7 +88,7 @@ pub fn not_a_line() -> Fault {
 pub fn read(values: &mut Values<'_>, runs: &mut Runs<'_>, origin: Origin) -> Result<()> {
     let run = runs.start(origin)?;
     let mut trace = Trace { run, listener: runs.listener(), response: Response::default(), turn: None };
-    while let Some(record) = values.next()? {
+    while let Some(record) = values.next_for(TEXT_KEYS)? {
         Line::of(&record).and_then(|line| trace.add(line)).map_err(|fault| fault.at(record.line))?;
     }
     trace.end_turn()?;

@@ -44,7 +44,7 @@ fn an_event_counts_however_it_is_encoded() {
     agent.read_again(3);
     let event = agent.event("PreToolUse", &agent.shell("cat a.txt"));
     let utf16 = format!("\u{feff}{event}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let half_an_emoji = event.replace("/project", r"\ud83d").into_bytes();
+    let half_an_emoji = event.replacen('{', r#"{"model": "\ud83d", "#, 1).into_bytes();
     for bytes in [format!("\u{feff}{event}").into_bytes(), utf16, half_an_emoji] {
         assert_eq!(letter(&reply_of(start(agent.command(), bytes))), 'b');
     }

@@ -135,9 +135,11 @@ impl Round {
                 (None, Some(error)) => args.as_ref().map(|_| ToolResult::new(Status::Error, error)),
                 (result, None) => result,
             };
-            let result = result.map(|result| ToolResult { duration, ..UNKNOWN.read_result(&tool, result) });
             let args = args.unwrap_or_else(|| "{}".to_owned()).into_bytes();
-            response.push(Call { id: id.into(), tool: tool.into(), args: args.into(), ..Call::default() }, result)?;
+            response.push(Call { id: id.into(), tool: tool.into(), args: args.into(), ..Call::default() }, None)?;
+            if let Some(result) = result {
+                response.set_result(response.calls.len() - 1, ToolResult { duration, ..result });
+            }
         }
         Ok(response)
     }
