@@ -56,7 +56,7 @@ impl Round {
         let id = self.change_now(|machine| machine.become_parent(index))?;
         check_round_calls(calls.len())?;
         let generations = self.shared.parent.as_ref().map_or(1, |parent| parent.generations + 1);
-        let parent = Parent { round: Arc::downgrade(&self.shared), id, generations };
+        let parent = Parent { round: Arc::downgrade(&self.shared), index, id, generations };
         let children = Self::new(self.context(), self.shared.view.as_ref(), &self.shared.options, Some(parent))?;
 
         let mut locked = self.lock();

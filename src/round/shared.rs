@@ -36,6 +36,8 @@ pub(super) struct Shared {
 /// The call that a round of child calls belongs to.
 pub(super) struct Parent {
     pub(super) round: Weak<Shared>,
+    /// Its position in that round.
+    pub(super) index: usize,
     pub(super) id: InvocationId,
     /// How many parents the child round has above it.
     pub(super) generations: usize,

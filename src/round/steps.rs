@@ -49,7 +49,14 @@ impl Round {
     ///
     /// A [`Cancel`](super::Cancel) handle is gentler: it waits for the calls that run, and keeps their results.
     pub fn interrupt(&self, reason: &str) {
-        self.change_now(|machine| machine.interrupt(reason));
+        // A driver can learn that the parent call is to stop while another thread is still bringing the reason here.
+        let inherited = self.reason_to_stop_parent();
+        self.change_now(|machine| machine.interrupt(inherited.as_deref().unwrap_or(reason)));
+    }
+
+    fn reason_to_stop_parent(&self) -> Option<String> {
+        let parent = self.shared.parent.as_ref()?;
+        Self::visiting(parent.round.upgrade()?).lock().machine.reason_to_stop(parent.index).map(str::to_owned)
     }
 
     /// Moves the round's clock forward, so that a test need not wait for a timeout.

@@ -140,6 +140,10 @@ impl Machine {
         self.running.get(&self.slots.get(index)?.handed_out_with?)?.stop.as_ref()
     }
 
+    pub(in crate::round) fn reason_to_stop(&self, index: usize) -> Option<&str> {
+        self.stop_of(index).map(|stop| &*stop.reason)
+    }
+
     pub(super) fn has_been_stopped(&self, index: usize) -> bool {
         self.slots.get(index).is_some_and(|slot| slot.was_stopped)
     }
