@@ -19,22 +19,41 @@ pub(super) struct Run {
 /// escape other than `\"`, `\\`, `\n`, `\r` and `\t`. It may write up to a block more than it says.
 #[inline(always)]
 pub(super) fn copy_run<V: Vector>(vector: V, text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
-    if V::EMULATED { by_bytes(text, start, to) } else { by_blocks(vector, text, start, to) }
+    if V::EMULATED { by_words(text, start, to) } else { by_blocks(vector, text, start, to) }
 }
 
-fn by_bytes(text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
-    let mut end = start;
+/// Takes eight bytes at a step, in an ordinary register.
+fn by_words(text: Text<'_>, start: usize, to: &mut [u8]) -> Run {
+    const ONES: u64 = u64::MAX / 0xFF;
+    const HIGH_BITS: u64 = ONES << 7;
+    // The lowest high bit is that of the first byte below `limit`. Its borrow may set later ones.
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+
+    let (mut length, mut seen) = (0, 0);
     loop {
-        end += match text.byte(end) {
-            b'\\' if matches!(text.byte(end + 1), b'"' | b'\\' | b'n' | b'r' | b't') => 2,
-            b'\\' | b'"' | ..b' ' => break,
-            _ => 1,
+        let at = start + length;
+        let bytes = match text.bytes[at..].first_chunk::<8>() {
+            Some(bytes) => bytes,
+            None => &text.block(at).as_chunks().0[0],
         };
+        let word = u64::from_le_bytes(*bytes);
+        *to[length..].first_chunk_mut().expect("there is room for a block") = *bytes;
+        seen |= word;
+        let stops = (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')) & HIGH_BITS;
+        if stops == 0 {
+            length += 8;
+            continue;
+        }
+        length += stops.trailing_zeros() as usize / 8;
+        match (text.byte(start + length), text.byte(start + length + 1)) {
+            (b'\\', escaped @ (b'"' | b'\\' | b'n' | b'r' | b't')) => {
+                to[length + 1] = escaped;
+                length += 2;
+            }
+            (stop, _) => return Run { length, closed: stop == b'"', maybe_non_ascii: seen & HIGH_BITS != 0 },
+        }
     }
-    let run = &text.bytes[start..end];
-    to[..run.len()].copy_from_slice(run);
-    to[run.len()] = text.byte(end);
-    Run { length: run.len(), closed: text.byte(end) == b'"', maybe_non_ascii: !run.is_ascii() }
 }
 
 #[inline(always)]
