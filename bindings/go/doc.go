@@ -19,5 +19,6 @@
 //
 // # Building
 //
-// The package needs cgo, and libsig installed where pkg-config finds it as "sig".
+// The package needs cgo, and libsig installed where pkg-config finds it as "sig". The package libsig.example/sig/guard has
+// the guard and signatures in pure Go, under the same names.
 package sig

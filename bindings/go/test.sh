@@ -26,6 +26,14 @@ echo "== the package, with the race detector and full pointer checks"
 cd "$binding"
 GOEXPERIMENT=cgocheck2 go test -count=1 -race -timeout=3m .
 
+# This package has no validation, and comparing it with an unoptimised library is slow, so once is enough.
+if [[ $LIBSIG_SCHEMA == OFF ]]; then
+    echo "== the package guard: with the race detector, and beside the native library"
+    # With the same experiment as above, the standard library is not compiled again.
+    GOEXPERIMENT=cgocheck2 go test -count=1 -race -timeout=3m ./guard
+    go test -count=1 -timeout=10m ./internal/parity
+fi
+
 echo "== the code of docs/go.md, as a module that vendors the package"
 cd "$scratch"
 awk '/^package main$/ { inside = 1 } /^```/ { inside = 0 } inside' "$root/docs/go.md" >main.go
@@ -51,6 +59,10 @@ done
 if [[ $LIBSIG_SCHEMA == OFF ]]; then
     echo "== go vet and staticcheck"
     for module in "$binding" "${examples[@]}"; do
-        (cd "$module" && go vet ./... && staticcheck ./...)
+        cd "$module"
+        packages=$(go list -buildvcs=false ./...)
+        mapfile -t written < <(grep --invert-match /guard/internal/core <<<"$packages")
+        go vet "${written[@]}"
+        staticcheck "${written[@]}"
     done
 fi

@@ -8,7 +8,7 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
 	"github.com/cloudwego/eino/schema"
-	"libsig.example/sig"
+	"libsig.example/sig/guard"
 )
 
 // newAgent returns eino's ReAct agent with the guard's middleware. Use it through a conversation.
@@ -28,7 +28,7 @@ func newAgent(ctx context.Context, chat model.ToolCallingChatModel, tools ...too
 // conversation is one user's talk with an agent. Each has a guard of its own.
 type conversation struct {
 	agent   *react.Agent
-	guard   *sig.Guard
+	guard   *guard.Guard
 	history []*schema.Message
 }
 

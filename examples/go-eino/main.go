@@ -1,5 +1,5 @@
 // Go-eino puts libsig's guard into the tool middleware of an eino agent. middleware.go and conversation.go are the
-// parts to copy.
+// parts to copy. It needs no cgo and nothing installed.
 //
 // Its scripted model reads the same two files for ever, in parallel, and is warned, blocked and stopped.
 package main
@@ -12,7 +12,7 @@ import (
 	"os"
 
 	"github.com/cloudwego/eino/schema"
-	"libsig.example/sig"
+	"libsig.example/sig/guard"
 )
 
 func main() {
@@ -30,13 +30,12 @@ func demonstrate(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	guard, err := sig.NewGuard(nil)
+	loopGuard, err := guard.NewGuard(nil)
 	if err != nil {
 		return err
 	}
-	defer guard.Close()
 
-	talk := &conversation{agent: agent, guard: guard}
+	talk := &conversation{agent: agent, guard: loopGuard}
 	answer, err := talk.ask(ctx, "Why does the build fail?")
 	if err != nil {
 		return err

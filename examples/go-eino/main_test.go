@@ -17,7 +17,7 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
 	"github.com/cloudwego/eino/schema"
-	"libsig.example/sig"
+	"libsig.example/sig/guard"
 )
 
 const readA = `read {"path":"a.txt"}`
@@ -37,9 +37,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 }
 
 func newConversation(t *testing.T, agent *react.Agent) *conversation {
-	guard := must(sig.NewGuard(nil))
-	t.Cleanup(func() { guard.Close() })
-	return &conversation{agent: agent, guard: guard}
+	return &conversation{agent: agent, guard: must(guard.NewGuard(nil))}
 }
 
 // ladder has a word for each response among the messages: the most severe thing that its results say.
@@ -103,7 +101,7 @@ func TestALoopIsWarnedBlockedAndStoppedUntilTheUserSpeaks(t *testing.T) {
 	answer := must(talk.ask(t.Context(), "Read it."))
 	equal(t, ladder(received), "ran ran warned blocked blocked")
 	equal(t, runs.Load(), 3)
-	stop := must(talk.guard.Check(sig.GuardCall{Tool: "read"}))
+	stop := must(talk.guard.Check(guard.GuardCall{Tool: "read"}))
 	equal(t, answer, stop.MessageForUser)
 	equal(t, answer != "" && answer != stop.Message, true)
 
@@ -221,7 +219,7 @@ func TestAToolThatAlwaysTimesOutIsWarnedBlockedAndStopped(t *testing.T) {
 
 			equal(t, ladder(talk.history), "ran ran warned blocked blocked stopped")
 			equal(t, runs.Load(), 3)
-			equal(t, answer, must(talk.guard.Check(sig.GuardCall{Tool: "fetch"})).MessageForUser)
+			equal(t, answer, must(talk.guard.Check(guard.GuardCall{Tool: "fetch"})).MessageForUser)
 			saysSo := func(message *schema.Message) bool { return strings.Contains(message.Content, "may have taken effect") }
 			equal(t, slices.ContainsFunc(received, saysSo), true)
 		})
@@ -257,8 +255,8 @@ func TestTwoConversationsDoNotMix(t *testing.T) {
 
 	equal(t, ladder(looping.history), "ran ran warned blocked blocked stopped")
 	equal(t, ladder(ending.history), "ran ran warned")
-	other := sig.GuardCall{Tool: "write"}
-	equal(t, must(looping.guard.Check(other)).Verdict, sig.VerdictStop)
+	other := guard.GuardCall{Tool: "write"}
+	equal(t, must(looping.guard.Check(other)).Verdict, guard.VerdictStop)
 	equal(t, must(ending.guard.Check(other)), nil)
 }
 

@@ -9,16 +9,16 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/flow/agent/react"
 	"github.com/cloudwego/eino/schema"
-	"libsig.example/sig"
+	"libsig.example/sig/guard"
 )
 
 // run is the agent's work on one user message. It travels in the context, so one agent can serve many conversations.
 type run struct {
-	guard *sig.Guard
+	guard *guard.Guard
 	// responses counts the model's responses. The count is the key that makes their parallel calls one round.
 	responses atomic.Int64
 	// stop is set when the guard has stopped the run.
-	stop atomic.Pointer[sig.Ruling]
+	stop atomic.Pointer[guard.Ruling]
 }
 
 type runKey struct{}
@@ -36,7 +36,7 @@ func countResponse(ctx context.Context, messages []*schema.Message) []*schema.Me
 func guardTool(next compose.InvokableToolEndpoint) compose.InvokableToolEndpoint {
 	return func(ctx context.Context, input *compose.ToolInput) (*compose.ToolOutput, error) {
 		run := ctx.Value(runKey{}).(*run)
-		call := sig.GuardCall{
+		call := guard.GuardCall{
 			Tool:     input.Name,
 			Args:     []byte(input.Arguments),
 			ID:       input.CallID,
@@ -47,7 +47,7 @@ func guardTool(next compose.InvokableToolEndpoint) compose.InvokableToolEndpoint
 			return nil, err
 		}
 		if ruling != nil {
-			if ruling.Verdict == sig.VerdictStop {
+			if ruling.Verdict == guard.VerdictStop {
 				run.stop.Store(ruling)
 				err = react.SetReturnDirectly(ctx)
 			}
@@ -69,15 +69,15 @@ func guardTool(next compose.InvokableToolEndpoint) compose.InvokableToolEndpoint
 }
 
 // resultOf turns a tool's error into a result for the model to read. eino would end the run at the error.
-func resultOf(output *compose.ToolOutput, err error) sig.Result {
+func resultOf(output *compose.ToolOutput, err error) guard.Result {
 	// The deadline of a context, a file and a connection each has its own error, and all have this method.
 	var deadline interface{ Timeout() bool }
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &deadline) && deadline.Timeout():
-		return sig.Result{Status: sig.StatusOutcomeUnknown, Text: err.Error()}
+		return guard.Result{Status: guard.StatusOutcomeUnknown, Text: err.Error()}
 	case err != nil:
-		return sig.Result{Status: sig.StatusError, Text: err.Error()}
+		return guard.Result{Status: guard.StatusError, Text: err.Error()}
 	default:
-		return sig.Result{Text: output.Result}
+		return guard.Result{Text: output.Result}
 	}
 }
