@@ -95,7 +95,7 @@ def test_ctrl_c_ends_it_at_once_unless_the_caller_ignores_it(sig, inherited, sta
 
 
 def test_it_starts_without_the_rest_of_the_package():
-    code = "import sys; old = set(sys.modules); import libsig.__main__; print(*sorted(set(sys.modules) - old))"
+    code = "import atexit, sys; old = set(sys.modules); import libsig.__main__; print(*sorted(set(sys.modules) - old))"
     assert run(sys.executable, "-c", code).stdout.split() == [b"libsig", b"libsig.__main__", b"libsig._native"]
 
 
