@@ -20,7 +20,13 @@ class Host:
         self.home, self.project, self.model = folder / "home", folder / "project", model
         self.project.mkdir(parents=True)
         self.settings_folder.mkdir(parents=True)
-        self.environment = {"HOME": str(self.home), "PATH": "/usr/bin:/bin", "DO_NOT_TRACK": "1"}
+        (folder / "tmp").mkdir()
+        self.environment = {
+            "HOME": str(self.home),
+            "TMPDIR": str(folder / "tmp"),
+            "PATH": "/usr/bin:/bin",
+            "DO_NOT_TRACK": "1",
+        }
         self.configure()
 
     @property
@@ -100,6 +106,8 @@ class Codex(Host):
             check_for_update_on_startup = false
             web_search = "disabled"
             sandbox_mode = "workspace-write"
+            # Its sandbox would make a /tmp/.git, and may leave it there.
+            sandbox_workspace_write = {{ exclude_slash_tmp = true, exclude_tmpdir_env_var = true }}
             allow_login_shell = false
             analytics.enabled = false
             feedback.enabled = false
