@@ -3,6 +3,8 @@
 //! The readers of logs and the live hook both go by these facts, so that they judge a run alike. Each harness has a
 //! file, with the names that its tools have in its logs and in its hooks' events.
 
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command asks what a tool does"))]
+
 mod claude_code;
 pub(crate) mod cline;
 mod codex;
