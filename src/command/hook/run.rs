@@ -16,6 +16,7 @@ use super::store::Store;
 use super::{reply, session};
 use crate::command::console::{complain, fault_in};
 use crate::command::options::load_config;
+use crate::error::panic_message;
 use crate::transcript::for_command::decoded;
 use crate::{Guard, GuardOptions};
 
@@ -98,8 +99,4 @@ fn first_paragraph(usage: &clap::Error) -> String {
     let text = usage.to_string();
     let paragraph = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
     paragraph.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str)).unwrap_or("")
 }
