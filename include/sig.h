@@ -39,10 +39,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LIBSIG_VERSION "0.1.0"
+#define LIBSIG_VERSION "0.1.1"
 #define LIBSIG_VERSION_MAJOR 0
 #define LIBSIG_VERSION_MINOR 1
-#define LIBSIG_VERSION_PATCH 0
+#define LIBSIG_VERSION_PATCH 1
 
 #ifdef __cplusplus
 extern "C" {
