@@ -29,8 +29,7 @@
 
 mod call;
 #[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod command;
+mod command;
 mod context;
 mod envelope;
 mod error;
@@ -40,6 +39,8 @@ mod glob;
 mod guard;
 #[cfg(feature = "transcript")]
 mod harness;
+#[doc(hidden)]
+pub mod internal;
 mod invocation;
 mod json;
 pub mod limits;
@@ -47,8 +48,7 @@ mod platform;
 mod provider;
 mod registry;
 #[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod replay;
+mod replay;
 mod result;
 mod round;
 mod signature;
@@ -57,7 +57,7 @@ mod snapshot;
 mod sync;
 mod time;
 #[cfg(feature = "transcript")]
-pub mod transcript;
+mod transcript;
 
 pub use call::{Call, Effect};
 pub use context::{Context, ContextOptions, Effectiveness, Pattern, PatternKind, Record, Tuning};
@@ -75,9 +75,6 @@ pub use round::{
     Refusal, Rejected, Round, RoundOptions, Source, Step, Tool,
 };
 pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signatures, similarity, unique};
-// These are for the bindings in this repository, and may change in any release.
-#[doc(hidden)]
-pub use {round::Driving, signature::CanonicalWriter};
 
 /// Compiles and runs the code of the manual's pages.
 #[cfg(doctest)]

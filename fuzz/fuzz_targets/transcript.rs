@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use libfuzzer_sys::fuzz_target;
-use sig::transcript::{self, Event, Fault, Listener, ReadOptions, Response};
+use sig::internal::transcript::{self, Event, Fault, Listener, ReadOptions, Response};
 use sig::{Context, Decision, RoundOptions};
 
 fuzz_target!(|log: &[u8]| {

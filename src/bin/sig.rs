@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    sig::command::run(std::env::args_os().collect(), None).into()
+    sig::internal::run_command(std::env::args_os().collect(), None).into()
 }

@@ -2,8 +2,6 @@
 //!
 //! An audit flows one way: `transcript` turns a log into events, `replay` takes them through the library's rounds,
 //! `run` keeps what came of each call, and `report` shows it.
-//!
-//! This is not part of the library's API, and may change in any release.
 
 mod audit;
 mod console;

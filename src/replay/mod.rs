@@ -1,6 +1,6 @@
 //! Takes logged runs through the rounds and the guard that a host would use, for `sig audit` and for Python's `audit`.
-//!
-//! This is not part of the library's API, and may change in any release.
+
+#![allow(missing_docs, reason = "it is public only through `internal`")]
 
 mod step;
 mod tally;

@@ -19,13 +19,13 @@ const LOOP_GAP: usize = 10;
 /// The counts of one run, or their sums over several. The fields' names are those of the JSON report.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
-    pub calls: usize,
-    pub results: usize,
-    pub rounds: usize,
-    pub duplicates: usize,
-    pub loops: usize,
-    pub warned: usize,
-    pub refused: usize,
+    pub(crate) calls: usize,
+    pub(crate) results: usize,
+    pub(crate) rounds: usize,
+    pub(crate) duplicates: usize,
+    pub(crate) loops: usize,
+    pub(crate) warned: usize,
+    pub(crate) refused: usize,
 }
 
 impl AddAssign for Counts {

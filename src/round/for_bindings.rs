@@ -1,13 +1,11 @@
-//! What the Python package's drivers need of a round. It may change in any release.
+//! What the Python package's drivers need of a round.
 
 use super::{Batch, PlannedCall, Round};
 use crate::{Invocation, Result};
 
-/// A batch is known here by its first call, as in C.
-#[doc(hidden)]
+/// A round, as a driver in another language uses it. A batch is known here by its first call, as in C.
 pub struct Driving<'a>(pub &'a Round);
 
-#[doc(hidden)]
 impl Driving<'_> {
     /// Takes a batch from a step, for the one caller that may run it. Also says whether it needs a thread of its own.
     pub fn claim_batch(&self, first_call: usize) -> Result<(Vec<(usize, Invocation)>, bool)> {
@@ -16,15 +14,17 @@ impl Driving<'_> {
         Ok((batch.calls.into_iter().zip(invocations).collect(), needs_thread))
     }
 
+    /// See [`Round::run_batch`].
     pub fn run_batch(&self, first_call: usize) -> Result<()> {
         self.0.run_batch_at(first_call)
     }
 
+    /// See [`Round::end_batch`].
     pub fn end_batch(&self, first_call: usize, failure: Option<&str>) -> Result<()> {
         self.0.end_batch_at(first_call, failure)
     }
 
-    /// It changes nothing, so the driver need not be woken. The driver's steps keep the time.
+    /// Whether the call should stop. It changes nothing, so the driver need not be woken. The driver's steps keep the time.
     pub fn is_cancelled(&self, index: usize) -> bool {
         self.0.lock().machine.is_cancelled(index)
     }

@@ -47,8 +47,7 @@ impl Fault {
         Self::new(EMPTY_LOG)
     }
 
-    /// Whether the log is well formed, and only holds nothing. It is for the Python package.
-    #[doc(hidden)]
+    /// Whether the log is well formed, and only holds nothing.
     pub fn is_empty_log(&self) -> bool {
         self.message == EMPTY_LOG
     }
@@ -71,7 +70,7 @@ impl Fault {
 
     /// Sets the line, unless it is known already.
     #[must_use]
-    pub fn at(self, line: u64) -> Self {
+    pub(crate) fn at(self, line: u64) -> Self {
         Self { line: self.line.or(Some(line)), ..self }
     }
 

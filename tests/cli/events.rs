@@ -1,7 +1,7 @@
-//! The log readers, as a Rust program uses them through `sig::transcript`.
+//! The log readers, as the fuzzer and the Python package use them through `sig::internal::transcript`.
 
 use serde_json::{Value, json};
-use sig::transcript::{self, Event, Fault, Listener, LogFormat, Pointer, ReadOptions};
+use sig::internal::transcript::{self, Event, Fault, Listener, LogFormat, Pointer, ReadOptions};
 
 use super::support::{lines, progressing};
 
@@ -135,7 +135,8 @@ fn damage_is_an_error_and_leaves_its_run_without_an_end() {
 fn an_unfinished_last_line_is_a_warning() {
     let (notes, outcome) = read(&(lines(&progressing(1)) + r#"{"tool": "re"#), &ReadOptions::default());
     assert_eq!(outcome, Ok(()));
-    assert_eq!(notes.warnings, [Fault::new("the last line is cut off, and was left out").at(2)]);
+    let warnings: Vec<_> = notes.warnings.iter().map(Fault::to_string).collect();
+    assert_eq!(warnings, ["line 2: the last line is cut off, and was left out"]);
     assert_eq!(notes.events.last().unwrap(), "0: End");
 }
 

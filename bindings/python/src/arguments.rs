@@ -6,7 +6,7 @@ use std::fmt::Display;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use sig::CanonicalWriter;
+use sig::internal::CanonicalWriter;
 use sig::limits::{MAX_ARGS_BYTES, MAX_ARGS_DEPTH};
 
 use crate::plain;

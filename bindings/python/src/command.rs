@@ -12,5 +12,5 @@ const EXIT_PANIC: u8 = 101;
 /// Runs the command, and returns its exit status. The first argument is the program's name.
 #[pyfunction]
 pub fn run_command(py: Python<'_>, arguments: Vec<OsString>, script: PathBuf) -> u8 {
-    py.detach(|| panic::catch_unwind(|| sig::command::run(arguments, Some(&script))).unwrap_or(EXIT_PANIC))
+    py.detach(|| panic::catch_unwind(|| sig::internal::run_command(arguments, Some(&script))).unwrap_or(EXIT_PANIC))
 }

@@ -2,7 +2,8 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use sig::{CanonicalWriter, Effect, GuardCall, Rule, Status, ToolResult};
+use sig::internal::CanonicalWriter;
+use sig::{Effect, GuardCall, Rule, Status, ToolResult};
 
 use crate::errors::{to_python, wrong_type};
 use crate::names::Named;

@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
 use pyo3::types::PyString;
-use sig::{Cancel, Driving, PlannedCall, RoundOptions};
+use sig::internal::Driving;
+use sig::{Cancel, PlannedCall, RoundOptions};
 
 use crate::call;
 use crate::context::Context;

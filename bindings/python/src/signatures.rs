@@ -9,7 +9,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use sig::CanonicalWriter;
+use sig::internal::CanonicalWriter;
 use sig::limits::MAX_ARGS_BYTES;
 
 use crate::arguments;

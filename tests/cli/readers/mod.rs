@@ -9,7 +9,7 @@ mod qwen_code;
 mod swe_agent;
 
 use sig::Status;
-use sig::transcript::{self, Event, Fault, Listener, Origin, ReadOptions, Response};
+use sig::internal::transcript::{self, Event, Fault, Listener, Origin, ReadOptions, Response};
 
 #[derive(Default)]
 struct Log {

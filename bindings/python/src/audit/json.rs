@@ -6,9 +6,9 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use sig::CanonicalWriter;
+use sig::internal::CanonicalWriter;
+use sig::internal::transcript::Fault;
 use sig::limits::MAX_ARGS_DEPTH;
-use sig::transcript::Fault;
 
 use crate::arguments;
 use crate::errors::exception;

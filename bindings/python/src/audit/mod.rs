@@ -9,8 +9,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Value, json};
 use sig::GuardOptions;
-use sig::replay::{Recorder, Replayed, Replayer, Step, Tools};
-use sig::transcript::{Fault, LogFormat, ReadOptions};
+use sig::internal::replay::{Recorder, Replayed, Replayer, Step, Tools};
+use sig::internal::transcript::{Fault, LogFormat, ReadOptions};
 
 use crate::errors::{exception, invalid};
 use crate::options::guard_options;

@@ -16,7 +16,7 @@ use std::{ptr, slice, str};
 
 use pyo3::ffi::{self, PyObject};
 use pyo3::prelude::*;
-use sig::CanonicalWriter;
+use sig::internal::CanonicalWriter;
 use sig::limits::{MAX_ARGS_BYTES, MAX_ARGS_DEPTH};
 use smallvec::SmallVec;
 
