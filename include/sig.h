@@ -86,9 +86,9 @@ typedef int32_t sig_status;
 #define LIBSIG_ERROR_NOT_FOUND 5
 // The tool belongs to a source, and goes only with it.
 #define LIBSIG_ERROR_OWNED_BY_SOURCE 6
-// A round is still open.
+// A round is still open, it is being run already, or the call is held.
 #define LIBSIG_ERROR_BUSY 7
-// The call already has its result.
+// It is too late for that: the call has its result, is not to run, or is not held.
 #define LIBSIG_ERROR_ANSWERED 8
 // JSON that is not the provider message, tool list or snapshot it was said to be.
 #define LIBSIG_ERROR_FORMAT 9
@@ -981,9 +981,9 @@ typedef struct sig_planned_call {
     sig_str message;
     // For the host: not empty when this repeats an external call of the same round, and will run all the same.
     sig_str warning;
-    // 1 while it waits for sig_round_decide, and else 0. `decision` is what happens if it is allowed.
-    size_t held;
-    // What followed the id in its sig_call, or empty.
+    // It waits for sig_round_decide. `decision` is what happens if it is allowed.
+    bool held;
+    // The envelope that followed the id in its sig_call, or empty.
     sig_str envelope;
 } sig_planned_call;
 
@@ -1023,7 +1023,7 @@ typedef struct sig_gate_answer {
     bool has_args;
     // Why it is refused, for the model.
     sig_str reason;
-    // Optional: arguments for the tool in place of the model's. They are validated too. The guard goes by the model's.
+    // Optional: arguments for the tool in place of the model's. They are validated too. The guard judges the model's.
     sig_str args;
 } sig_gate_answer;
 
@@ -1050,8 +1050,8 @@ sig_status sig_rewrite_replace(const sig_rewrite *rewrite,
 typedef int32_t sig_event_kind;
 // It has its place in the plan. It may be held. This comes first, and once.
 #define LIBSIG_EVENT_PLANNED 0
-// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
-// cancelled instead. A retry is no new start.
+// It will run once the observer has returned. If the observer interrupts the round, it is cancelled instead.
+// A retry does not give this event again.
 #define LIBSIG_EVENT_STARTED 1
 // It has its result. This comes once for every call, also for one that did not run.
 #define LIBSIG_EVENT_ENDED 2

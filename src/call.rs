@@ -45,7 +45,7 @@ pub struct Call<'a> {
     pub effect: Option<Effect>,
     /// The provider sent it as a free-text ("custom") call, and wants a result of that kind.
     pub custom: bool,
-    /// What else the provider sent with it, and its result needs.
+    /// What else the provider sent with it that is needed to answer it. Keep it with the call.
     pub envelope: Envelope,
 }
 

@@ -76,9 +76,10 @@ fn approve_after_restoring(context: &Context, view: &View, calls: &[Call<'_>]) -
 }
 
 fn rewrite_and_cut(context: &Context, view: &View, calls: &[Call<'_>]) -> Outcome {
-    let options = RoundOptions::default().with_max_result_bytes(CUT_AT).with_rewriter(|call, result| {
+    let mut options = RoundOptions::default().with_rewriter(|call, result| {
         if call.effect == Effect::Read { result } else { ToolResult::ok(result.text().repeat(CUT_AT)) }
     });
+    options.max_result_bytes = Some(CUT_AT);
     dispatch(context, view, calls, &options)
 }
 
@@ -87,8 +88,8 @@ fn time_out(context: &Context, view: &View, calls: &[Call<'_>]) -> Outcome {
     let round = context.plan(Some(view), calls, &RoundOptions::default().with_timeout(HOUR)).expect("no round is open");
     loop {
         match round.step() {
-            Step::Run { batch } if !batch.ordered => round.run_batch(&batch).expect("it has not run yet"),
-            Step::Wait { limit } => round.advance(limit.expect("the write has a deadline")),
+            Step::Run { batch, .. } if !batch.ordered => round.run_batch(&batch).expect("it has not run yet"),
+            Step::Wait { limit, .. } => round.advance(limit.expect("the write has a deadline")),
             Step::Done => return round.into_outcome(),
             _ => {}
         }

@@ -43,7 +43,7 @@ func goPlannedCall(c C.sig_planned_call) PlannedCall {
 		Refusal:    Refusal(c.refusal),
 		Message:    goString(c.message),
 		Warning:    goString(c.warning),
-		Held:       c.held != 0,
+		Held:       bool(c.held),
 		Envelope:   goString(c.envelope),
 	}
 }

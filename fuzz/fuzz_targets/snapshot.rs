@@ -62,14 +62,14 @@ fn step_to_the_end(round: &Round, decision: &GateAnswer) -> Vec<usize> {
     let mut ran = Vec::new();
     loop {
         match round.step() {
-            Step::Run { batch } => {
+            Step::Run { batch, .. } => {
                 for &index in &batch.calls {
                     round.complete(index, ToolResult::ok("done")).expect("a call that is handed out is open");
                 }
                 round.end_batch(&batch, None).expect("the batch is running");
                 ran.extend(&batch.calls);
             }
-            Step::Held { calls } => round.decide(calls[0], decision).expect("the call is held"),
+            Step::Held { calls, .. } => round.decide(calls[0], decision).expect("the call is held"),
             Step::Done => return ran,
             step => panic!("a sealed round in which nothing runs gave {step:?}"),
         }

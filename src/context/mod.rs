@@ -32,7 +32,7 @@ use patterns::Patterns;
 
 /// The memory of one conversation. Clones are handles to the same context, and may be used from several threads.
 ///
-/// Rounds begin here, with [`dispatch`](Self::dispatch) or [`plan`](Self::plan).
+/// Rounds begin here, with [`dispatch`](Self::dispatch), [`plan`](Self::plan) or [`open`](Self::open).
 #[derive(Clone)]
 pub struct Context(pub(crate) Arc<Shared>);
 
@@ -95,6 +95,8 @@ impl Context {
     }
 
     /// The options that it was made with, which include its session id and task.
+    ///
+    /// The guard's may have been replaced since: [`guard_options`](Self::guard_options) has those in force.
     pub fn options(&self) -> &ContextOptions {
         &self.0.options
     }

@@ -22,9 +22,9 @@ pub const LIBSIG_ERROR_DUPLICATE: sig_status = sig_status(4);
 pub const LIBSIG_ERROR_NOT_FOUND: sig_status = sig_status(5);
 /// The tool belongs to a source, and goes only with it.
 pub const LIBSIG_ERROR_OWNED_BY_SOURCE: sig_status = sig_status(6);
-/// A round is still open.
+/// A round is still open, it is being run already, or the call is held.
 pub const LIBSIG_ERROR_BUSY: sig_status = sig_status(7);
-/// The call already has its result.
+/// It is too late for that: the call has its result, is not to run, or is not held.
 pub const LIBSIG_ERROR_ANSWERED: sig_status = sig_status(8);
 /// JSON that is not the provider message, tool list or snapshot it was said to be.
 pub const LIBSIG_ERROR_FORMAT: sig_status = sig_status(9);

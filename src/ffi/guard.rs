@@ -89,7 +89,7 @@ impl sig_ruling {
             count: ruling.count,
             rule: sig_str::of(ruling.rule.name()),
             message: sig_str::of(&ruling.message),
-            message_for_user: sig_str::of_optional(ruling.message_for_user()),
+            message_for_user: sig_str::of_optional(ruling.fixed_message_for_user()),
             ..Self::sized()
         }
     }

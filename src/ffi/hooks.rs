@@ -47,7 +47,7 @@ pub struct sig_gate_answer {
     pub has_args: Flag,
     /// Why it is refused, for the model.
     pub reason: sig_str,
-    /// Optional: arguments for the tool in place of the model's. They are validated too. The guard goes by the model's.
+    /// Optional: arguments for the tool in place of the model's. They are validated too. The guard judges the model's.
     pub args: sig_str,
 }
 
@@ -142,8 +142,8 @@ pub unsafe extern "C" fn sig_rewrite_replace(
 pub struct sig_event_kind(pub i32);
 /// It has its place in the plan. It may be held. This comes first, and once.
 pub const LIBSIG_EVENT_PLANNED: sig_event_kind = sig_event_kind(0);
-/// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
-/// cancelled instead. A retry is no new start.
+/// It will run once the observer has returned. If the observer interrupts the round, it is cancelled instead.
+/// A retry does not give this event again.
 pub const LIBSIG_EVENT_STARTED: sig_event_kind = sig_event_kind(1);
 /// It has its result. This comes once for every call, also for one that did not run.
 pub const LIBSIG_EVENT_ENDED: sig_event_kind = sig_event_kind(2);

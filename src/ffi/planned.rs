@@ -63,10 +63,9 @@ pub struct sig_planned_call {
     pub message: sig_str,
     /// For the host: not empty when this repeats an external call of the same round, and will run all the same.
     pub warning: sig_str,
-    /// 1 while it waits for sig_round_decide, and else 0. `decision` is what happens if it is allowed.
-    // A bool here would leave padding at the end of the struct, where a later field could not be detected.
-    pub held: usize,
-    /// What followed the id in its sig_call, or empty.
+    /// It waits for sig_round_decide. `decision` is what happens if it is allowed.
+    pub held: Flag,
+    /// The envelope that followed the id in its sig_call, or empty.
     pub envelope: sig_str,
 }
 

@@ -30,7 +30,12 @@ pub struct Ruling {
 
 impl Ruling {
     /// For a stop, what to show the user. [`message`](Self::message) speaks to the model, and would puzzle a person.
-    pub fn message_for_user(&self) -> Option<&'static str> {
+    pub fn message_for_user(&self) -> Option<&str> {
+        self.fixed_message_for_user()
+    }
+
+    /// The same, for C, which keeps it longer than the ruling.
+    pub(crate) fn fixed_message_for_user(&self) -> Option<&'static str> {
         match self.rule.spec().scope {
             Scope::WholeRun { message_for_user } if self.verdict == Verdict::Stop => Some(message_for_user),
             _ => None,

@@ -16,7 +16,7 @@ pub enum Verdict {
     Warn,
     /// The call is refused.
     Block,
-    /// The whole round is refused, and so is every round until a user message.
+    /// The call is refused, as every call will be until a user message. A round is refused whole. End the run.
     Stop,
 }
 

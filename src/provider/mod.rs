@@ -128,8 +128,8 @@ impl Format {
 
     /// A part that this format sends as it is: the JSON of one of the provider's own blocks, or of a list of them.
     ///
-    /// A block `{"result_fields": {…}}` is no content, and sets those fields on the result itself. A part for another
-    /// format, or one that is not such JSON, is named in text like other media that cannot be shown.
+    /// A block `{"result_fields": {…}}` is not sent as content: it sets those fields on the result itself. If the part
+    /// is rendered in another format, or is not such JSON, a short text says that it was left out.
     ///
     /// ```
     /// let found = sig::Format::Anthropic.block(r#"{"type":"tool_reference","tool_name":"weather"}"#);

@@ -17,8 +17,8 @@ pub struct ResultOptions {
     /// Puts the notice inside the last result, between `<libsig_notice>` tags, for a server that refuses a user's
     /// message after a tool's. Anthropic's and Bedrock's formats always do.
     pub notice_in_result: bool,
-    /// The most bytes of one image, before base64. A larger one is named in text. `None` is the provider's own limit,
-    /// and `usize::MAX` is no limit.
+    /// The most bytes of one image, before base64. A short text takes the place of a larger one. `None` is the
+    /// provider's own limit, and `usize::MAX` is no limit.
     pub max_image_bytes: Option<usize>,
 }
 

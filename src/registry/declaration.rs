@@ -75,12 +75,6 @@ impl Declaration {
         Self { access, ..self }
     }
 
-    /// Sets the time that a call has.
-    #[must_use]
-    pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
-    }
-
     /// Sets the [fields](Self::provider_fields) that only some providers have.
     #[must_use]
     pub fn with_provider_fields(self, json: impl Into<String>) -> Self {

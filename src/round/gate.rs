@@ -27,12 +27,12 @@ pub struct GateAnswer {
     pub action: GateAction,
     /// Why it is refused, for the model.
     pub reason: String,
-    /// Arguments for the tool in place of the model's. They are validated too. The guard goes by the model's.
+    /// Arguments for the tool in place of the model's. They are validated too. The guard judges the model's.
     pub args: Option<Vec<u8>>,
 }
 
 impl GateAnswer {
-    /// See [`GateAction::Allow`].
+    /// Lets the call run, unless the guard blocked it.
     pub fn allow() -> Self {
         Self::default()
     }
@@ -42,12 +42,12 @@ impl GateAnswer {
         Self { action: GateAction::Refuse, reason: reason.into(), args: None }
     }
 
-    /// See [`GateAction::Hold`].
+    /// Makes the call wait for [`Round::decide`], as for a person's approval.
     pub fn hold() -> Self {
         Self { action: GateAction::Hold, ..Self::default() }
     }
 
-    /// See [`GateAction::Override`].
+    /// Lets the call run, even if the guard blocked it.
     pub fn override_block() -> Self {
         Self { action: GateAction::Override, ..Self::default() }
     }

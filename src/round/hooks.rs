@@ -13,8 +13,8 @@ use crate::{Ruling, ToolResult};
 pub enum EventKind {
     /// It has its place in the plan. It may be [held](PlannedCall::held). This comes first, and once.
     Planned,
-    /// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
-    /// cancelled instead. A retry is no new start.
+    /// It will run once the observer has returned. If the observer interrupts the round, it is cancelled instead.
+    /// A retry does not give this event again.
     Started,
     /// It has its result. This comes once for every call, also for one that did not run.
     Ended,

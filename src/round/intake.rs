@@ -27,8 +27,10 @@ impl Context {
 impl Round {
     /// Adds the next call of the response, and returns its position. It may start at once.
     ///
-    /// When one more block would stop the run, the calls are planned only at the seal, because a stop refuses a response
-    /// whole. Fails with `InvalidArgument` once the round is sealed.
+    /// When one more block would stop the run, the calls are planned only at the [`seal`](Self::seal), because a stop
+    /// refuses a response whole. Until then [`calls`](Self::calls) is empty, and none starts.
+    ///
+    /// Fails with `InvalidArgument` once the round is sealed.
     pub fn add(&self, call: &Call<'_>) -> Result<usize> {
         let (time_ms, unknown_tools) = self.change_now(|machine| (machine.time_ms(), machine.unknown_tools));
         let mut calls = self.examiner(time_ms).examine(std::slice::from_ref(call), unknown_tools);

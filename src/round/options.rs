@@ -64,35 +64,18 @@ impl RoundOptions {
         Self { timeout: Some(timeout), ..self }
     }
 
-    /// Sets the time that the whole round has.
-    #[must_use]
-    pub fn with_total_timeout(self, timeout: Duration) -> Self {
-        Self { total_timeout: Some(timeout), ..self }
-    }
-
-    /// Sets how long a call that was told to stop may take to answer.
-    #[must_use]
-    pub fn with_grace(self, grace: Duration) -> Self {
-        Self { grace: Some(grace), ..self }
-    }
-
-    /// Cuts the text of each result to at most `bytes`.
-    #[must_use]
-    pub fn with_max_result_bytes(self, bytes: usize) -> Self {
-        Self { max_result_bytes: Some(bytes), ..self }
-    }
-
-    /// Asks `gate` about each call that could run, as it comes into the round. It does not have its wave yet.
+    /// Sets the *gate*: a function that may allow, refuse, change or hold each call before it starts.
     ///
-    /// The gate also sees the calls that the guard blocked. A gate that would have to wait should hold the call.
-    /// If it panics, the call is refused.
+    /// It is asked as a call comes into the round, before the call has its wave. It sees the calls that could run, and
+    /// those that the guard blocked. A gate that would have to wait should hold the call. If it panics, the call is
+    /// refused.
     #[must_use]
     pub fn with_gate(mut self, gate: impl Fn(&PlannedCall) -> GateAnswer + Send + Sync + 'static) -> Self {
         self.hooks.gate = Some(Arc::new(gate));
         self
     }
 
-    /// Passes all that tools give through `rewriter` before anything keeps it: results, failed attempts and errors.
+    /// Passes each result, failed attempt and error through `rewriter` before anything keeps it, as to remove a secret.
     ///
     /// It may run on several threads at once. If it panics, the call keeps its status, and its output is left out.
     #[must_use]

@@ -51,7 +51,7 @@ pub struct PlannedCall {
     pub id: String,
     /// Whether it came as a free-text ("custom") call.
     pub custom: bool,
-    /// What else the provider sent with it, and its result needs.
+    /// What else the provider sent with it that is needed to answer it.
     pub envelope: Envelope,
     /// The first attempt, with the arguments that the tool gets.
     pub invocation: Invocation,

@@ -40,7 +40,7 @@ impl Round {
 
     /// Gives up on a call. Its result carries `reason`.
     ///
-    /// The call is cancelled if it never started or only looks. Otherwise its outcome is unknown.
+    /// The call is cancelled if it never started, or only reads or polls. Otherwise its outcome is unknown.
     pub fn abandon(&self, index: usize, reason: &str) -> Result<()> {
         self.change_now(|machine| machine.abandon(index, reason))
     }

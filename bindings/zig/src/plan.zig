@@ -82,7 +82,7 @@ pub fn decodeCall(call: c.sig_planned_call) PlannedCall {
         },
         .custom = call.custom,
         .warning = abi.sliceOrNull(call.warning),
-        .held = call.held != 0,
+        .held = call.held,
         .envelope = abi.slice(call.envelope),
     };
 }

@@ -8,16 +8,18 @@ use super::{Machine, Phase, answered};
 use crate::round::{Batch, Decision, wording};
 use crate::{Error, Invocation, Result};
 
-/// What the driver of a round must do next.
+/// What the driver of a round must do next. The driver is the loop that calls [`step`](crate::Round::step).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Step {
     /// Run this batch, [`complete`](crate::Round::complete) its calls, and [end it](crate::Round::end_batch).
+    #[non_exhaustive]
     Run {
         /// Its calls have started, and so has its timer.
         batch: Batch,
     },
     /// Tell the code of this batch to stop. Results that it gives within the grace period count as partial output.
+    #[non_exhaustive]
     Stop {
         /// The batch, as it was handed out.
         batch: Batch,
@@ -25,11 +27,13 @@ pub enum Step {
         timed_out: bool,
     },
     /// Nothing can be done until the round is changed, as by a result or a new call.
+    #[non_exhaustive]
     Wait {
         /// The time until the next deadline, after which to step again in any case.
         limit: Option<Duration>,
     },
     /// Nothing runs, and the rest waits for [decisions](crate::Round::decide). This is the time to save the round.
+    #[non_exhaustive]
     Held {
         /// The positions of the held calls.
         calls: Vec<usize>,

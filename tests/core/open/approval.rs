@@ -30,7 +30,7 @@ fn a_held_round_goes_on_with_its_context_and_its_ids() {
     let (restored_context, restored) = restore(&round.snapshot().unwrap());
     assert_eq!(ids(&restored), ids(&round));
     assert_eq!(restored_context.snapshot().unwrap_err().kind(), ErrorKind::Busy);
-    assert!(matches!(restored.step(), Step::Held { calls } if calls == [3]));
+    assert!(matches!(restored.step(), Step::Held { calls, .. } if calls == [3]));
     restored.decide(3, &GateAnswer::allow()).unwrap();
     assert_eq!(echo_all(&restored), [3, 4]);
 

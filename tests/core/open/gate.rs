@@ -79,7 +79,7 @@ fn a_stop_cannot_be_overridden() {
 fn a_held_call_keeps_its_place() {
     let round = plan_with(&Context::default(), &["read 1", "poll", "read 2", "write", "read 3"], &holding("poll"));
     assert_eq!(echo_all(&round), [0, 2]);
-    assert!(matches!(round.step(), Step::Held { calls } if calls == [1]));
+    assert!(matches!(round.step(), Step::Held { calls, .. } if calls == [1]));
     assert_eq!(round.start(1).unwrap_err().kind(), ErrorKind::Busy);
     round.decide(1, &GateAnswer::allow()).unwrap();
     assert_eq!(round.decide(1, &GateAnswer::allow()).unwrap_err().kind(), ErrorKind::Answered);

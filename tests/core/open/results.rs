@@ -15,7 +15,8 @@ fn redacting() -> RoundOptions {
 #[test]
 fn a_secret_is_kept_nowhere_however_it_arrives() {
     let (context, heard) = (Context::default(), Heard::default());
-    let options = heard.observing(redacting().with_timeout(HOUR).with_grace(HOUR));
+    let mut options = heard.observing(redacting().with_timeout(HOUR));
+    options.grace = Some(HOUR);
     let round = plan_with(&context, &["read", "read", "write 1", "write 2", "write 3", "write 4", "write 5"], &options);
     type Way<'a> = &'a dyn Fn(usize, &sig::Batch);
     let ways: [Way<'_>; 6] = [
@@ -75,8 +76,13 @@ fn answered(context: &Context, result: ToolResult, options: &RoundOptions) -> Ro
     round
 }
 
+fn cutting_at(limit: usize, mut options: RoundOptions) -> RoundOptions {
+    options.max_result_bytes = Some(limit);
+    options
+}
+
 fn cut(result: ToolResult, limit: usize) -> Outcome {
-    answered(&Context::default(), result, &RoundOptions::default().with_max_result_bytes(limit)).into_outcome()
+    answered(&Context::default(), result, &cutting_at(limit, RoundOptions::default())).into_outcome()
 }
 
 #[test]
@@ -90,14 +96,14 @@ fn a_long_result_keeps_its_head_its_tail_and_its_media() {
 
 #[test]
 fn a_secret_is_removed_before_the_cut_can_split_it() {
-    let options = redacting().with_max_result_bytes(48);
+    let options = cutting_at(48, redacting());
     let round = answered(&Context::default(), ToolResult::ok("hunter2".repeat(100)), &options);
     assert!(!texts(round.finish())[0].contains("hun"));
 }
 
 #[test]
 fn the_guard_judges_a_result_uncut_also_after_a_restart() {
-    let options = RoundOptions::default().with_max_result_bytes(100);
+    let options = cutting_at(100, RoundOptions::default());
     let verdicts = |middle: fn(u8) -> char| -> Vec<Verdict> {
         let mut context = Context::default();
         let turn = |turn| {
@@ -134,7 +140,7 @@ proptest! {
 fn a_result_that_was_received_is_not_lost_to_another_threads_finish() {
     let long = "line 1\n".repeat(100_000);
     for _ in 0..5 {
-        let round = plan_with(&Context::default(), &["write 1"], &RoundOptions::default().with_max_result_bytes(200));
+        let round = plan_with(&Context::default(), &["write 1"], &cutting_at(200, RoundOptions::default()));
         let complete_and_finish = || {
             let has_won = round.complete(0, ToolResult::ok(&long)).is_ok();
             let result = &round.finish().results()[0];

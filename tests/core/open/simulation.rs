@@ -107,8 +107,8 @@ struct World {
 
 fn options(max_parallel: usize, cancel: &Cancel, heard: &Heard) -> RoundOptions {
     let options = RoundOptions::default().at(0).with_max_parallel(max_parallel).with_cancel(cancel);
-    let options =
-        options.with_timeout(HOUR + HOUR / 120).with_grace(HOUR / 3 + HOUR / 120).with_total_timeout(HOUR * 12);
+    let mut options = options.with_timeout(HOUR + HOUR / 120);
+    (options.grace, options.total_timeout) = (Some(HOUR / 3 + HOUR / 120), Some(HOUR * 12));
     heard.observing(options.with_gate(|call| gate_answer(&call.id)))
 }
 
@@ -201,12 +201,12 @@ impl World {
     fn step(&mut self) -> Step {
         let step = self.round.step();
         match &step {
-            Step::Run { batch } => self.check_and_take(batch),
+            Step::Run { batch, .. } => self.check_and_take(batch),
             Step::Stop { batch, .. } => {
                 let handler = self.handlers.iter_mut().find(|handler| handler.batch.calls == batch.calls);
                 assert!(!std::mem::replace(&mut handler.unwrap().was_told_to_stop, true));
             }
-            Step::Held { calls } => assert_eq!(*calls, self.held()),
+            Step::Held { calls, .. } => assert_eq!(*calls, self.held()),
             _ => {}
         }
         step
@@ -291,7 +291,7 @@ impl World {
         loop {
             match self.step() {
                 Step::Done => return self.round.finish().clone(),
-                Step::Held { calls } => self.decide(calls[0], "allow"),
+                Step::Held { calls, .. } => self.decide(calls[0], "allow"),
                 Step::Wait { .. } => self.work(0),
                 _ => {}
             }

@@ -53,7 +53,7 @@ fn a_late_call_waits_for_the_barrier_before_it() {
     let first = next_batch(&round);
     add(&round, "a_write 2");
     add(&round, "read");
-    assert!(matches!(round.step(), Step::Wait { limit: None }));
+    assert!(matches!(round.step(), Step::Wait { limit: None, .. }));
     round.end_batch(&first, None).unwrap();
     assert_eq!((next_batch(&round).calls, &round.batches()[0].calls), (vec![1], &vec![0, 1]));
 }
@@ -145,7 +145,7 @@ proptest! {
             for round in &rounds {
                 round.seal();
                 echo_all(round);
-                while let Step::Held { calls } = round.step() {
+                while let Step::Held { calls, .. } = round.step() {
                     round.decide(calls[0], &GateAnswer::allow())?;
                     echo_all(round);
                 }

@@ -23,7 +23,7 @@ pub fn holding(tool: &'static str) -> RoundOptions {
 #[track_caller]
 pub fn next_batch(round: &Round) -> Batch {
     match round.step() {
-        Step::Run { batch } => batch,
+        Step::Run { batch, .. } => batch,
         other => panic!("expected a batch, and got {other:?}"),
     }
 }
@@ -31,7 +31,7 @@ pub fn next_batch(round: &Round) -> Batch {
 /// Runs all that can run, answering each call with its arguments. Returns the calls that ran.
 pub fn echo_all(round: &Round) -> Vec<usize> {
     let mut ran = Vec::new();
-    while let Step::Run { batch } = round.step() {
+    while let Step::Run { batch, .. } = round.step() {
         for &index in &batch.calls {
             round.complete(index, ToolResult::ok(&round.call(index).unwrap().invocation.args)).unwrap();
             ran.push(index);

@@ -11,15 +11,20 @@ use super::support::*;
 
 const GRACE: Duration = Duration::from_secs(600);
 
+fn with_grace(grace: Duration, mut options: RoundOptions) -> RoundOptions {
+    options.grace = Some(grace);
+    options
+}
+
 fn timed() -> RoundOptions {
-    RoundOptions::default().with_timeout(HOUR).with_grace(GRACE)
+    with_grace(GRACE, RoundOptions::default().with_timeout(HOUR))
 }
 
 /// A round whose first batch has just been told to stop.
 fn timed_out(lines: &[&str]) -> (Round, Batch) {
     let round = plan_with(&Context::default(), lines, &timed());
     let batch = next_batch(&round);
-    assert!(matches!(round.step(), Step::Wait { limit: Some(limit) } if limit > GRACE && limit <= HOUR));
+    assert!(matches!(round.step(), Step::Wait { limit: Some(limit), .. } if limit > GRACE && limit <= HOUR));
     round.advance(HOUR);
     assert!(matches!(round.step(), Step::Stop { timed_out: true, .. }));
     (round, batch)
@@ -119,8 +124,9 @@ fn a_held_call_has_no_timer() {
 #[test]
 fn a_tools_own_timeout_wins_and_splits_its_sources_batch() {
     let registry = Registry::new();
-    let (quick, slow) = (tool("quick").with_effect(Effect::Read), tool("slow").with_effect(Effect::Read));
-    registry.register_source("s", vec![quick, slow.with_timeout(HOUR * 2)], HostRun).unwrap();
+    let (quick, mut slow) = (tool("quick").with_effect(Effect::Read), tool("slow").with_effect(Effect::Read));
+    slow.timeout = Some(HOUR * 2);
+    registry.register_source("s", vec![quick, slow], HostRun).unwrap();
     let round =
         Context::default().plan(Some(&registry.all()), &calls(&["quick 1", "slow", "quick 2"]), &timed()).unwrap();
     let batches: Vec<_> = round.batches().iter().map(|batch| (&batch.calls[..], batch.timeout)).collect();
@@ -129,7 +135,8 @@ fn a_tools_own_timeout_wins_and_splits_its_sources_batch() {
 
 #[test]
 fn a_round_that_is_out_of_time_stops_what_runs_and_cancels_the_rest() {
-    let options = holding("write").with_total_timeout(HOUR).with_grace(GRACE);
+    let mut options = with_grace(GRACE, holding("write"));
+    options.total_timeout = Some(HOUR);
     let round = plan_with(&Context::default(), &["send", "write", "read"], &options);
     next_batch(&round);
     round.advance(HOUR);
@@ -207,7 +214,7 @@ fn very_many_batches_run_and_time_out_at_once() {
     round.seal();
     round.advance(HOUR);
     for index in 0..COUNT {
-        assert!(matches!(round.step(), Step::Stop { batch, timed_out: true } if batch.calls == [index]));
+        assert!(matches!(round.step(), Step::Stop { batch, timed_out: true, .. } if batch.calls == [index]));
     }
     round.advance(GRACE);
     assert!(matches!(round.step(), Step::Done));
@@ -223,10 +230,12 @@ fn dispatch_leaves_a_hanging_tool_behind() {
         report.send((job.is_cancelled(), job.args().to_vec())).unwrap();
         ToolResult::ok("late")
     };
-    registry.register(tool("hang").with_timeout(Duration::from_millis(1)), hang).unwrap();
+    let mut declaration = tool("hang");
+    declaration.timeout = Some(Duration::from_millis(1));
+    registry.register(declaration, hang).unwrap();
     registry.register(tool("read").with_effect(Effect::Read), echo).unwrap();
 
-    let (context, options) = (Context::default(), RoundOptions::default().with_grace(Duration::ZERO));
+    let (context, options) = (Context::default(), with_grace(Duration::ZERO, RoundOptions::default()));
     let outcome = context.dispatch(&registry.all(), &calls(&["hang 1", "read 2"]), &options).unwrap();
     assert_eq!(statuses(&outcome), [Status::OutcomeUnknown, Status::Ok]);
     context.snapshot().unwrap();
@@ -247,7 +256,7 @@ fn a_tool_that_watches_for_its_timeout_gives_partial_output() {
         ToolResult::ok("line 1")
     };
     registry.register(tool("tail").with_effect(Effect::Read), tail).unwrap();
-    let options = RoundOptions::default().with_timeout(Duration::from_millis(1)).with_grace(HOUR);
+    let options = with_grace(HOUR, RoundOptions::default().with_timeout(Duration::from_millis(1)));
     let outcome = Context::default().dispatch(&registry.all(), &calls(&["tail"]), &options).unwrap();
     let expected = "The call was cancelled and changed nothing: it timed out after 1ms. Its output until then:\nline 1";
     assert_eq!(texts(&outcome), [expected]);

@@ -45,10 +45,10 @@ impl ToPython for Step {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let none = || py.None();
         match self {
-            Self::Run { batch } => STEP.make(py, ("run", batch.to_python(py)?)),
-            Self::Stop { batch, timed_out } => STEP.make(py, ("stop", batch.to_python(py)?, timed_out)),
-            Self::Wait { limit } => STEP.make(py, ("wait", none(), false, limit.map(|limit| limit.as_secs_f64()))),
-            Self::Held { calls } => STEP.make(py, ("held", none(), false, none(), PyTuple::new(py, calls)?)),
+            Self::Run { batch, .. } => STEP.make(py, ("run", batch.to_python(py)?)),
+            Self::Stop { batch, timed_out, .. } => STEP.make(py, ("stop", batch.to_python(py)?, timed_out)),
+            Self::Wait { limit, .. } => STEP.make(py, ("wait", none(), false, limit.map(|limit| limit.as_secs_f64()))),
+            Self::Held { calls, .. } => STEP.make(py, ("held", none(), false, none(), PyTuple::new(py, calls)?)),
             Self::Done => STEP.make(py, ("done",)),
             other => unreachable!("{other:?} is missing from the Python package"),
         }
