@@ -3,7 +3,7 @@ package sig
 // #include <sig.h>
 import "C"
 
-// Event is what the Observe function of [Hooks] hears.
+// Event is what the Observer of [Hooks] hears.
 type Event struct {
 	Kind EventKind
 	// Index is the call's position in its round.

@@ -21,13 +21,13 @@ type Hooks struct {
 	// sees the calls that the guard blocked. A gate that would have to wait should hold the call. If it panics, the call
 	// is refused.
 	Gate func(PlannedCall) GateAnswer
-	// Rewrite sees all that tools give before anything keeps it: results, failed attempts and errors. Edit Text or
+	// Rewriter sees all that tools give before anything keeps it: results, failed attempts and errors. Edit Text or
 	// Parts, and leave the other as it is. An emptied Text is an edit too. It may run several times at once. If it
 	// panics, the call keeps its status and its output is left out.
-	Rewrite func(PlannedCall, Result) Result
-	// Observe hears the events of one round one at a time and in order, and no batch starts meanwhile. A panic is
+	Rewriter func(PlannedCall, Result) Result
+	// Observer hears the events of one round one at a time and in order, and no batch starts meanwhile. A panic is
 	// ignored.
-	Observe func(Event)
+	Observer func(Event)
 }
 
 // attach puts a copy of the hooks into a round's options. libsigGoDeinitHooks frees it.
@@ -39,10 +39,10 @@ func (h *Hooks) attach(options *C.sig_round_options) {
 	if h.Gate != nil {
 		options.gate = (*[0]byte)(C.libsigGoGate)
 	}
-	if h.Rewrite != nil {
+	if h.Rewriter != nil {
 		options.rewrite = (*[0]byte)(C.libsigGoRewrite)
 	}
-	if h.Observe != nil {
+	if h.Observer != nil {
 		options.observe = (*[0]byte)(C.libsigGoObserve)
 	}
 }
@@ -70,7 +70,7 @@ func libsigGoGate(user unsafe.Pointer, call *C.sig_planned_call, gate *C.sig_gat
 //export libsigGoRewrite
 func libsigGoRewrite(user unsafe.Pointer, call *C.sig_planned_call, shown *C.sig_result, rewrite *C.sig_rewrite) {
 	var result Result
-	returned := runHook(func() { result = userValue[Hooks](user).Rewrite(goPlannedCall(*call), goResult(*shown)) })
+	returned := runHook(func() { result = userValue[Hooks](user).Rewriter(goPlannedCall(*call), goResult(*shown)) })
 	// The library leaves out a bad detail, and the whole output if it gets NULL.
 	_ = do(func(f *frame) C.sig_status {
 		if !returned {
@@ -86,7 +86,7 @@ func libsigGoRewrite(user unsafe.Pointer, call *C.sig_planned_call, shown *C.sig
 
 //export libsigGoObserve
 func libsigGoObserve(user unsafe.Pointer, event *C.sig_event) {
-	runHook(func() { userValue[Hooks](user).Observe(goEvent(event)) })
+	runHook(func() { userValue[Hooks](user).Observer(goEvent(event)) })
 }
 
 // runHook runs a hook on a goroutine of its own, so that no panic or runtime.Goexit crosses native frames.

@@ -42,7 +42,7 @@ func TestOnlyAnOverrideLiftsABlock(t *testing.T) {
 	answering := func(action sig.GateAction) sig.RoundOptions {
 		return hooked(sig.Hooks{
 			Gate: func(sig.PlannedCall) sig.GateAnswer { return sig.GateAnswer{Action: action} },
-			Observe: func(e sig.Event) {
+			Observer: func(e sig.Event) {
 				if e.Kind == sig.EventRuling {
 					rulings = append(rulings, e.Ruling.Verdict)
 				}
@@ -63,12 +63,12 @@ func TestAFailingHookCostsNoCallItsResult(t *testing.T) {
 		contains(t, outcome.Results[0].Text, "the host failed")
 
 		rewrite := func(sig.PlannedCall, sig.Result) (_ sig.Result) { fail(); return }
-		outcome = h.dispatchWith(background, hooked(sig.Hooks{Rewrite: rewrite}), "t 2")
+		outcome = h.dispatchWith(background, hooked(sig.Hooks{Rewriter: rewrite}), "t 2")
 		equal(t, statuses(outcome), "ok")
 		contains(t, outcome.Results[0].Text, "left out")
 
 		heard := 0
-		outcome = h.dispatchWith(background, hooked(sig.Hooks{Observe: func(sig.Event) { heard++; fail() }}), "t 3")
+		outcome = h.dispatchWith(background, hooked(sig.Hooks{Observer: func(sig.Event) { heard++; fail() }}), "t 3")
 		equal(t, fmt.Sprint(texts(outcome), heard), "[3] 3")
 	}
 }
@@ -86,7 +86,7 @@ func TestTheObserverHearsOfEachCallInOrder(t *testing.T) {
 		heard = append(heard, "the tool runs")
 		return sig.Result{}, nil
 	})
-	options := hooked(sig.Hooks{Observe: observe})
+	options := hooked(sig.Hooks{Observer: observe})
 	must(h.conversation.Dispatch(background, h.view(), []sig.Call{{ID: "a", Tool: "t"}, {ID: "b", Tool: "u"}}, &options))
 	equal(t, heard, []string{
 		"planned 0 a", "planned 1 b", "ended 1 b refused", "started 0 a", "the tool runs", "ended 0 a ok",
@@ -95,7 +95,7 @@ func TestTheObserverHearsOfEachCallInOrder(t *testing.T) {
 
 func TestAnEndedEventTellsATimeout(t *testing.T) {
 	var timedOut []bool
-	options := hooked(sig.Hooks{Observe: func(e sig.Event) {
+	options := hooked(sig.Hooks{Observer: func(e sig.Event) {
 		if e.Kind == sig.EventEnded {
 			timedOut = append(timedOut, e.TimedOut)
 		}
@@ -110,7 +110,7 @@ func TestTheObserverMayCallOffAStart(t *testing.T) {
 	h := newHost(t).tool("write", sig.EffectWrite, mustNotRun(t))
 	var round *sig.Round
 	onStart := func(act func()) sig.RoundOptions {
-		return hooked(sig.Hooks{Observe: func(e sig.Event) {
+		return hooked(sig.Hooks{Observer: func(e sig.Event) {
 			if e.Kind == sig.EventStarted {
 				act()
 			}
@@ -133,9 +133,9 @@ func TestHooksMayCallTheirRound(t *testing.T) {
 	}
 	h := newHost(t).tool("write", sig.EffectWrite, echo)
 	round = h.open(hooked(sig.Hooks{
-		Gate:    func(call sig.PlannedCall) sig.GateAnswer { look(); return holdWrites(call) },
-		Rewrite: func(_ sig.PlannedCall, result sig.Result) sig.Result { look(); return result },
-		Observe: func(e sig.Event) {
+		Gate:     func(call sig.PlannedCall) sig.GateAnswer { look(); return holdWrites(call) },
+		Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result { look(); return result },
+		Observer: func(e sig.Event) {
 			look()
 			if e.Kind == sig.EventPlanned {
 				equal(t, round.Decide(e.Index, sig.GateAnswer{}), nil)
@@ -154,7 +154,7 @@ func TestHooksMayCallTheirRound(t *testing.T) {
 func TestAHookMayFinishAndCloseTheRoundThatIsBeingFinished(t *testing.T) {
 	var round *sig.Round
 	var seen string
-	round = newHost(t).tool("t", sig.EffectRead, echo).plan(hooked(sig.Hooks{Observe: func(e sig.Event) {
+	round = newHost(t).tool("t", sig.EffectRead, echo).plan(hooked(sig.Hooks{Observer: func(e sig.Event) {
 		if e.Kind == sig.EventEnded {
 			seen = statuses(must(round.Finish()))
 			round.Close()
@@ -210,8 +210,8 @@ func TestARewrittenSecretIsKeptNowhere(t *testing.T) {
 					fmt.Fprintln(&kept, result.Text, each(result.Parts, func(p sig.Part) string { return string(p.Data) }))
 				}
 				round = h.plan(hooked(sig.Hooks{
-					Rewrite: func(_ sig.PlannedCall, result sig.Result) sig.Result { edit(&result); return result },
-					Observe: func(e sig.Event) {
+					Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result { edit(&result); return result },
+					Observer: func(e sig.Event) {
 						if e.Result != nil {
 							keep(*e.Result)
 						}

@@ -62,7 +62,7 @@ func TestHooksAreLetGoHoweverTheirRoundEnds(t *testing.T) {
 		var isCollected atomic.Bool
 		events := new([]sig.Event)
 		runtime.SetFinalizer(events, func(*[]sig.Event) { isCollected.Store(true) })
-		use(sig.RoundOptions{Hooks: &sig.Hooks{Observe: func(e sig.Event) { *events = append(*events, e) }}})
+		use(sig.RoundOptions{Hooks: &sig.Hooks{Observer: func(e sig.Event) { *events = append(*events, e) }}})
 		if !eventually(func() bool { runtime.GC(); return isCollected.Load() }) {
 			t.Errorf("the hooks of a round that was %s are kept", name)
 		}

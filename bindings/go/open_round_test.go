@@ -101,7 +101,7 @@ func TestASuspendedRoundFallsSilent(t *testing.T) {
 	stuck, started := hanging(t)
 	h := newHost(t).tool("read", sig.EffectRead, stuck).tool("write", sig.EffectWrite, mustNotRun(t))
 	observe := func(e sig.Event) { equal(t, e.Kind == sig.EventEnded, false) }
-	round := h.plan(hooked(sig.Hooks{Gate: holdWrites, Observe: observe}), "read", "write")
+	round := h.plan(hooked(sig.Hooks{Gate: holdWrites, Observer: observe}), "read", "write")
 	wait := runAside(background, round)
 	ctx := <-started
 	snapshot := must(round.Suspend())

@@ -18,7 +18,7 @@ func TestTheSharedScenario(t *testing.T) {
 		host: newHost(t), guard: must(sig.NewGuard(nil)), replies: map[string]*reply{}, handedOut: map[int]sig.Batch{},
 		answers: map[string]*sig.GateAnswer{}, newTexts: map[string]string{},
 	}
-	p.options.Hooks = &sig.Hooks{Gate: p.answerCall, Rewrite: p.rewriteText, Observe: p.printEvent}
+	p.options.Hooks = &sig.Hooks{Gate: p.answerCall, Rewriter: p.rewriteText, Observer: p.printEvent}
 	defer func() { check(errors.Join(p.view.Close(), p.round.Close(), p.conversation.Close(), p.guard.Close())) }()
 	for _, line := range strings.Split(string(must(os.ReadFile("../../tests/scenario/scenario.txt"))), "\n") {
 		if line == "" || line[0] == '#' {

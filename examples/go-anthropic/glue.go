@@ -11,7 +11,7 @@ import (
 
 // openRound restores the saved round, or else streams a response and runs its reads as they arrive.
 func (a *agent) openRound(ctx context.Context) (err error) {
-	hooks := &sig.Hooks{Gate: holdWrites, Rewrite: redact, Observe: a.observe}
+	hooks := &sig.Hooks{Gate: holdWrites, Rewriter: redact, Observer: a.observe}
 	options := &sig.RoundOptions{MaxParallel: 8, Timeout: time.Minute, MaxResultBytes: maxResultBytes, Hooks: hooks}
 	if a.state.Round != nil {
 		a.conversation, a.round, err = sig.RestoreRound(a.state.Round, a.view, options)

@@ -70,11 +70,11 @@ pub const Hooks = struct {
     /// - `gate(host, arena: Allocator, call: PlannedCall) !GateAnswer` is asked about each call that could run or that
     ///   the guard blocked, before the call has its wave. It should hold a call rather than wait. An error refuses
     ///   the call.
-    /// - `rewrite(host, arena: Allocator, call: PlannedCall, result: Result) !?Result` sees all that tools give before
-    ///   anything keeps it, on several threads at once if they do. It returns the result with its `text` or its `parts`
-    ///   changed and the other as it was, or null to keep it. After an error the call keeps its status, and its
+    /// - `rewriter(host, arena: Allocator, call: PlannedCall, result: Result) !?Result` sees all that tools give
+    ///   before anything keeps it, on several threads at once if they do. It returns the result with its `text` or its
+    ///   `parts` changed and the other as it was, or null to keep it. After an error the call keeps its status, and its
     ///   output is left out.
-    /// - `observe(host, event: Event) void` hears the events of a round one at a time and in order.
+    /// - `observer(host, event: Event) void` hears the events of a round one at a time and in order.
     /// - `deinit(host) void` runs once for each round that was made with these hooks, when that round and its children
     ///   are deinitialised and their tools have returned. A tool that timed out may hold it back, and then runs it on
     ///   its own thread. The struct must stay in place until then.
@@ -84,8 +84,8 @@ pub const Hooks = struct {
         return .{ .raw = .{
             .user = @ptrCast(@constCast(host)),
             .gate = if (comptime std.meta.hasMethod(Host, "gate")) callbacks.gate else null,
-            .rewrite = if (comptime std.meta.hasMethod(Host, "rewrite")) callbacks.rewrite else null,
-            .observe = if (comptime std.meta.hasMethod(Host, "observe")) callbacks.observe else null,
+            .rewrite = if (comptime std.meta.hasMethod(Host, "rewriter")) callbacks.rewrite else null,
+            .observe = if (comptime std.meta.hasMethod(Host, "observer")) callbacks.observe else null,
             .deinit = if (comptime std.meta.hasMethod(Host, "deinit")) callbacks.deinit else null,
         } };
     }
@@ -94,11 +94,11 @@ pub const Hooks = struct {
 /// The C callbacks of the struct that `Host` points at. They drop libsig's status, because libsig has by then dealt
 /// with an answer that it cannot use, as it does with NULL.
 fn Callbacks(comptime Host: type) type {
-    const has_hook = for (.{ "gate", "rewrite", "observe", "deinit" }) |name| {
+    const has_hook = for (.{ "gate", "rewriter", "observer", "deinit" }) |name| {
         if (std.meta.hasMethod(Host, name)) break true;
     } else false;
     if (@typeInfo(Host) != .pointer or !has_hook) @compileError(
-        "expected a pointer to a struct with `pub fn` gate, rewrite, observe or deinit, found " ++ @typeName(Host),
+        "expected a pointer to a struct with `pub fn` gate, rewriter, observer or deinit, found " ++ @typeName(Host),
     );
 
     return struct {
@@ -122,7 +122,7 @@ fn Callbacks(comptime Host: type) type {
             var scratch = abi.scratch();
             defer scratch.deinit();
             const replacement: anyerror!?results.Result =
-                host(user).rewrite(scratch.allocator(), plan.decodeCall(call.*), results.decode(result.*));
+                host(user).rewriter(scratch.allocator(), plan.decodeCall(call.*), results.decode(result.*));
             if (replacement) |given| {
                 var metadata: c.sig_metadata = undefined;
                 _ = c.sig_rewrite_replace(sink, &results.encode(given orelse return, &metadata), null);
@@ -132,7 +132,7 @@ fn Callbacks(comptime Host: type) type {
         }
 
         fn observe(user: ?*anyopaque, event: [*c]const c.sig_event) callconv(.c) void {
-            host(user).observe(decodeEvent(event.*));
+            host(user).observer(decodeEvent(event.*));
         }
 
         fn deinit(user: ?*anyopaque) callconv(.c) void {

@@ -210,16 +210,16 @@ pub const Round = opaque {
         return steps.decode(try abi.get(c.sig_step, c.sig_round_step, .{raw(round)}, null));
     }
 
-    /// Runs the batch of a step through its tool or source, on this thread, and ends it. `first_call` is the first of
-    /// its `calls`. It is `error.Answered` if the batch has been run or ended already.
-    pub fn runBatch(round: *Round, first_call: usize) Error!void {
-        try abi.call(c.sig_round_run_batch, .{ raw(round), first_call }, null);
+    /// Runs the batch of a step through its tool or source, on this thread, and ends it. It is `error.Answered` if the
+    /// batch has been run or ended already.
+    pub fn runBatch(round: *Round, given: plan.Batch) Error!void {
+        try abi.call(c.sig_round_run_batch, .{ raw(round), try firstCall(given) }, null);
     }
 
     /// Says that your code for the batch of a step has returned. Its calls that have no result are abandoned, with
     /// `failure` as the reason if it is not empty. Ending a batch again, or one that was given up, does nothing.
-    pub fn endBatch(round: *Round, first_call: usize, failure: []const u8) Error!void {
-        try abi.call(c.sig_round_end_batch, .{ raw(round), first_call, abi.str(failure) }, null);
+    pub fn endBatch(round: *Round, given: plan.Batch, failure: []const u8) Error!void {
+        try abi.call(c.sig_round_end_batch, .{ raw(round), try firstCall(given), abi.str(failure) }, null);
     }
 
     /// Moves the round's clock forward, so that a test need not wait for a timeout.
@@ -238,4 +238,9 @@ pub const Round = opaque {
 
 pub fn raw(round: *const Round) *const c.sig_round {
     return @ptrCast(round);
+}
+
+/// C knows a batch by its first call.
+fn firstCall(batch: plan.Batch) Error!usize {
+    return if (batch.calls.len > 0) batch.calls[0] else error.InvalidArgument;
 }

@@ -68,7 +68,7 @@ const Policy = struct {
         return .{ .action = if (call.effect == .read) .allow else .hold };
     }
 
-    pub fn rewrite(policy: Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
+    pub fn rewriter(policy: Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
         var edited = result;
         edited.text = try std.mem.replaceOwned(u8, arena, result.text, policy.secret, "***");
         return edited;

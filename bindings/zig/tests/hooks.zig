@@ -109,7 +109,7 @@ test "a held call waits for a valid decision" {
 
 test "a rewriter keeps a secret from the model and the snapshot, also when it fails" {
     const Redactor = struct {
-        pub fn rewrite(_: *const @This(), arena: Allocator, call: sig.PlannedCall, result: sig.Result) !?sig.Result {
+        pub fn rewriter(_: *const @This(), arena: Allocator, call: sig.PlannedCall, result: sig.Result) !?sig.Result {
             var edited = result;
             switch (call.id[0]) {
                 'k' => return null,
@@ -166,7 +166,7 @@ test "an observer hears of each call, with its result and its ruling" {
     const Log = struct {
         out: std.Io.Writer,
 
-        pub fn observe(log: *@This(), event: sig.Event) void {
+        pub fn observer(log: *@This(), event: sig.Event) void {
             log.out.print("{t} {d} {s} {?s} {?s}\n", .{
                 event.kind,
                 event.index,

@@ -64,11 +64,13 @@ test "steps hand out batches, which libsig or the host runs" {
     const first = (try round.step()).run;
     try testing.expectEqualSlices(usize, &.{0}, first.calls);
     try testing.expectEqual(null, first.timeout_us);
-    try testing.expectError(error.InvalidArgument, round.runBatch(1));
-    try round.runBatch(0);
-    try testing.expectError(error.Answered, round.runBatch(0));
-    try testing.expectEqualSlices(usize, &.{1}, (try round.step()).run.calls);
-    try round.endBatch(1, "the pipe broke");
+    try testing.expectError(error.InvalidArgument, round.runBatch(support.batchOf(&.{1})));
+    try testing.expectError(error.InvalidArgument, round.endBatch(support.batchOf(&.{}), ""));
+    try round.runBatch(first);
+    try testing.expectError(error.Answered, round.runBatch(first));
+    const second = (try round.step()).run;
+    try testing.expectEqualSlices(usize, &.{1}, second.calls);
+    try round.endBatch(second, "the pipe broke");
     try testing.expectEqual(.done, try round.step());
     try round.finish();
     try support.expectStatuses(&.{ .ok, .outcome_unknown }, round);
@@ -84,7 +86,7 @@ test "an interruption stops what runs, and starts nothing more" {
     try round.interrupt("the user pressed Escape");
     const stop = (try round.step()).stop;
     try testing.expect(!stop.timed_out and stop.batch.calls[0] == 0);
-    try round.endBatch(0, "");
+    try round.endBatch(stop.batch, "");
     try testing.expectEqual(0, try round.run());
     try round.finish();
     try support.expectStatuses(&.{ .outcome_unknown, .cancelled }, round);
@@ -117,7 +119,7 @@ test "a restored round keeps its ids, takes new options, and does not run again 
     const batch = (try restored.round.step()).run;
     try testing.expectEqualSlices(usize, &.{1}, batch.calls);
     try testing.expectEqual(std.time.us_per_hour, batch.timeout_us);
-    try restored.round.runBatch(1);
+    try restored.round.runBatch(batch);
     try restored.round.finish();
     try support.expectStatuses(&.{ .outcome_unknown, .ok }, restored.round);
     for (0..2) |index| {

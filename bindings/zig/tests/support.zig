@@ -83,3 +83,8 @@ pub fn expectStatuses(expected: []const sig.Status, round: *const sig.Round) !vo
     for (expected) |status| try testing.expectEqual(status, (try results.next()).?.status);
     try testing.expectEqual(null, try results.next());
 }
+
+/// A batch for `runBatch` and `endBatch`, which look only at its calls.
+pub fn batchOf(calls: []const usize) sig.Batch {
+    return .{ .wave = 0, .ordered = false, .handler = null, .calls = calls };
+}

@@ -18,13 +18,13 @@ pub fn gate(hooks: *Hooks, _: std.mem.Allocator, call: sig.PlannedCall) !sig.Gat
     return answer orelse error.GateFailed;
 }
 
-pub fn rewrite(hooks: *Hooks, _: std.mem.Allocator, call: sig.PlannedCall, result: sig.Result) !?sig.Result {
+pub fn rewriter(hooks: *Hooks, _: std.mem.Allocator, call: sig.PlannedCall, result: sig.Result) !?sig.Result {
     var edited = result;
     edited.text = hooks.new_texts.get(call.id) orelse return null;
     return if (edited.text.len == 0) error.RewriterFailed else edited;
 }
 
-pub fn observe(hooks: *Hooks, event: sig.Event) void {
+pub fn observer(hooks: *Hooks, event: sig.Event) void {
     print(hooks.out orelse return, event) catch @panic("an event cannot be printed");
 }
 

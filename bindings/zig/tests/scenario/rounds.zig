@@ -5,6 +5,7 @@ const std = @import("std");
 const sig = @import("sig");
 const Fields = @import("Fields.zig");
 const Player = @import("../scenario.zig").Player;
+const support = @import("../support.zig");
 
 const Command = enum {
     call,
@@ -93,8 +94,8 @@ pub fn play(player: *Player, command: []const u8, fields: *Fields) !void {
         .decide => try player.round.?.decide(try fields.number(), (try fields.answer()).?, null),
         .interrupt => try player.round.?.interrupt(fields.text()),
         .step => try printStep(out, try player.round.?.step()),
-        .run_batch => try player.round.?.runBatch(try fields.number()),
-        .end_batch => try player.round.?.endBatch(try fields.number(), fields.text()),
+        .run_batch => try player.round.?.runBatch(support.batchOf(&.{try fields.number()})),
+        .end_batch => try player.round.?.endBatch(support.batchOf(&.{try fields.number()}), fields.text()),
         .advance => try player.round.?.advance((try fields.time()).?),
         .round_reload => try reload(player),
     }
