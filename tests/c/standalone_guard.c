@@ -192,6 +192,22 @@ static void a_payment_that_timed_out_counts_and_one_that_the_host_refused_does_n
     CHECK_STR(repeat(pay, RESULT(.text = S("paid")), 2), "wb");
 }
 
+// The calls and the texts all differ, so only the status can show the loop.
+static sig_str try_three_tools(sig_result_status status) {
+    static char verdicts[3];
+    const char *const tools[] = {"search", "fetch_page", "list_issues"};
+    start(NULL);
+    for (size_t i = 0; i < COUNT(tools); i++)
+        verdicts[i] = run(NEW(sig_guard_call, .tool = S(tools[i])), RESULT(.text = S(tools[i]), .status = status));
+    return sig_bytes(verdicts, COUNT(verdicts));
+}
+
+static void three_calls_that_time_out_get_a_warning(void) {
+    CHECK_STR(try_three_tools(LIBSIG_RESULT_OUTCOME_UNKNOWN), "ppw");
+    CHECK_STR(try_three_tools(LIBSIG_RESULT_ERROR), "ppp");
+    CHECK_STR(try_three_tools(LIBSIG_RESULT_CANCELLED), "ppp");
+}
+
 static sig_verdict verdict_after_rewording(size_t ignored_count) {
     const char *const reasons[] = {"{\"why\":\"look\"}", "{\"why\":\"be sure\"}", "{\"why\":\"once more\"}"};
     sig_str why = LIBSIG_STR("/why");
@@ -226,6 +242,7 @@ int main(void) {
     a_result_that_changes_in_a_part_or_in_its_state_is_progress();
     a_poll_is_judged_by_the_time_that_the_host_gives();
     a_payment_that_timed_out_counts_and_one_that_the_host_refused_does_not();
+    three_calls_that_time_out_get_a_warning();
     ignored_arguments_do_not_make_a_call_new();
     sig_guard_free(guard);
 }

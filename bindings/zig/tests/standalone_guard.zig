@@ -58,6 +58,26 @@ test "a poll is judged by the time that the host gives" {
     }
 }
 
+test "a payment that timed out counts, and one that the host refused does not" {
+    const guard = try sig.Guard.init(.{}, null);
+    defer guard.deinit();
+    const pay: sig.GuardCall = .{ .tool = "pay", .args = "{}", .effect = .external };
+    try expectVerdicts(&.{.proceed}, guard, pay, .{ .status = .refused, .text = "not approved" });
+    try expectVerdicts(&.{.proceed}, guard, pay, .{ .status = .outcome_unknown, .text = "timed out" });
+    try expectVerdicts(&.{ .warn, .block }, guard, pay, .{ .text = "paid" });
+}
+
+test "three calls that time out get a warning" {
+    for ([_]sig.Status{ .outcome_unknown, .cancelled }, [_]sig.Verdict{ .warn, .proceed }) |status, third| {
+        const guard = try sig.Guard.init(.{}, null);
+        defer guard.deinit();
+        const tools = [_][]const u8{ "search", "fetch_page", "list_issues" };
+        for (tools, [_]sig.Verdict{ .proceed, .proceed, third }) |tool, verdict| {
+            try expectVerdicts(&.{verdict}, guard, .{ .tool = tool }, .{ .status = status, .text = tool });
+        }
+    }
+}
+
 test "ignored arguments do not make a call new" {
     const guard = try sig.Guard.init(.{}, null);
     defer guard.deinit();
