@@ -79,7 +79,7 @@ func (a *agent) converse(ctx context.Context) error {
 		a.round.Close()
 		a.state.Round, a.isSaved = nil, false
 		if outcome.Verdict == sig.VerdictStop {
-			return errors.New(outcome.Notice)
+			return errors.New(outcome.Rulings[0].MessageForUser)
 		}
 		if len(outcome.Calls) == 0 {
 			return a.conversation.Close()

@@ -51,8 +51,9 @@ func (a *agent) finishRound(ctx context.Context) (*sig.Outcome, error) {
 	}
 }
 
+// holdWrites does not hold a write that the guard has blocked, since that would not run after a yes either.
 func holdWrites(call sig.PlannedCall) sig.GateAnswer {
-	if call.Effect == sig.EffectRead {
+	if call.Effect == sig.EffectRead || call.Decision == sig.DecisionRefuse {
 		return sig.GateAnswer{Action: sig.GateAllow}
 	}
 	return sig.GateAnswer{Action: sig.GateHold}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -173,6 +174,25 @@ func TestARefusedWriteDoesNotRun(t *testing.T) {
 	equal(t, len(s.invocations("restart")), 0)
 	contains(t, s.answerTo("toolu_restart").Content, "the operator said no")
 	equal(t, s.errorTypes("toolu_restart"), []string{"refused"})
+}
+
+func TestTheOperatorIsAskedOnlyAboutWritesThatCanRun(t *testing.T) {
+	s := newStory(t)
+	s.model.script = nil
+	for i := range 10 {
+		restart := toolUse{fmt.Sprint("toolu_", i), "restart", billing}
+		s.model.script = append(s.model.script, response{text: "Again.", calls: []toolUse{restart}, stopReason: "tool_use"})
+	}
+	agent := must(s.startAgent(s.ctx))
+	var approved []string
+	for invocation := agent.awaitQuestion(); invocation != ""; invocation = agent.awaitQuestion() {
+		approved = append(approved, invocation)
+		check(agent.answer("y"))
+	}
+	equal(t, agent.wait() != nil, true)
+	equal(t, s.invocations("restart"), approved)
+	contains(t, s.answerTo(fmt.Sprint("toolu_", len(approved))).Content, "Not run")
+	contains(t, s.output.String(), "The agent was stopped")
 }
 
 func TestACallThatWasCutOffIsRefused(t *testing.T) {

@@ -49,6 +49,22 @@ type block struct {
 	Content   string
 }
 
+// UnmarshalJSON also reads content that is a list of texts, as that of a result with a notice is.
+func (b *block) UnmarshalJSON(data []byte) error {
+	type plain block
+	withList := struct {
+		*plain
+		Content []struct{ Text string }
+	}{plain: (*plain)(b)}
+	if json.Unmarshal(data, &withList) != nil {
+		return json.Unmarshal(data, (*plain)(b))
+	}
+	for _, part := range withList.Content {
+		b.Content += part.Text
+	}
+	return nil
+}
+
 type object = map[string]any
 
 func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
