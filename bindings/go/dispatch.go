@@ -37,7 +37,8 @@ func (r *Round) dispatch(ctx context.Context) (*Outcome, error) {
 // if there are none, finish the round. It is [ErrBusy] if the round is being run already.
 //
 // When a call times out, its tool's context ends. Run waits for that tool until the grace period is over, and ignores a
-// later result. The end of ctx is no error: it interrupts the round with its cause, as by [Round.Interrupt].
+// later result. The end of ctx is no error: it interrupts the round with its cause, as by [Round.Interrupt]. That
+// cancels the held calls too, so save the round first if they are to outlive ctx.
 func (r *Round) Run(ctx context.Context) (held []int, err error) {
 	if r == nil {
 		return nil, newError(ErrInvalidArgument, "the round is nil")

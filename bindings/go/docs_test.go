@@ -2,6 +2,7 @@ package sig_test
 
 import (
 	"context"
+	"log"
 	"os"
 	"strings"
 	"testing"
@@ -26,40 +27,38 @@ func runGuarded(guard *sig.Guard, call sig.GuardCall, tool func([]byte) sig.Resu
 	return result.Text, "", err
 }
 
-// runStreamed runs calls as they arrive, and asks the user about each that is not a read.
-func runStreamed(ctx context.Context, conversation *sig.Context, view *sig.View, arriving <-chan sig.Call,
-	ask func(sig.PlannedCall) sig.GateAnswer) (*sig.Outcome, error) {
-	gate := func(call sig.PlannedCall) (answer sig.GateAnswer) {
-		if call.Effect != sig.EffectRead {
-			answer.Action = sig.GateHold
-		}
-		return answer
+var askFirst = &sig.RoundOptions{Hooks: &sig.Hooks{Gate: func(call sig.PlannedCall) sig.GateAnswer {
+	if call.Effect == sig.EffectRead || call.Decision == sig.DecisionRefuse {
+		return sig.GateAnswer{Action: sig.GateAllow} // A call that the guard blocked stays blocked.
 	}
-	round, err := conversation.Open(view, &sig.RoundOptions{MaxParallel: 4, Hooks: &sig.Hooks{Gate: gate}})
+	return sig.GateAnswer{Action: sig.GateHold}
+}}}
+
+// begin runs a round as far as it can go. If a call is held, it returns the saved round in place of an outcome.
+func begin(ctx context.Context, conversation *sig.Context, view *sig.View, calls []sig.Call) (*sig.Outcome, []byte) {
+	round := must(conversation.Plan(view, calls, askFirst))
+	defer round.Close()
+	if held := must(round.Run(ctx)); len(held) > 0 {
+		return nil, must(round.Suspend())
+	}
+	return must(round.Finish()), nil
+}
+
+// resume finishes a saved round, in any process. The conversation goes on with the context that it returns.
+func resume(ctx context.Context, saved []byte, view *sig.View,
+	ask func(sig.PlannedCall) sig.GateAnswer) (*sig.Outcome, *sig.Context) {
+	conversation, round, err := sig.RestoreRound(saved, view, askFirst)
 	if err != nil {
-		return nil, err
+		log.Fatal(err)
 	}
 	defer round.Close()
-	go func() {
-		defer round.Seal()
-		for call := range arriving {
-			if _, err := round.Add(call); err != nil {
-				round.Interrupt(err.Error())
-			}
-		}
-	}()
-	for {
-		held, err := round.Run(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if len(held) == 0 {
-			return round.Finish()
-		}
-		if err := round.Decide(held[0], ask(round.Calls()[held[0]])); err != nil {
-			return nil, err
+	for _, index := range must(round.Run(ctx)) {
+		if err := round.Decide(index, ask(must(round.Call(index)))); err != nil {
+			log.Fatal(err)
 		}
 	}
+	must(round.Run(ctx))
+	return must(round.Finish()), conversation
 }
 
 // test.sh runs the code of the page that is a whole program.
@@ -73,16 +72,32 @@ func TestTheFunctionsOfThePageAreInThisFile(t *testing.T) {
 	}
 }
 
-func TestRunStreamedAsksAboutEachWrite(t *testing.T) {
+func TestResumeAsksAboutEachWrite(t *testing.T) {
 	h := newHost(t).tool("read", sig.EffectRead, echo).tool("write", sig.EffectWrite, echo)
-	arriving := make(chan sig.Call, 4)
-	for _, call := range calls("read 1", "write 2", "write 3", "read 4") {
-		arriving <- call
-	}
-	close(arriving)
+	_, saved := begin(background, h.conversation, h.view(), calls("read 1", "write 2", "write 3", "read 4"))
 	answers := map[string]sig.GateAnswer{"2": {Action: sig.GateRefuse}}
 	ask := func(call sig.PlannedCall) sig.GateAnswer { return answers[string(call.Invocation.Args)] }
-	equal(t, statuses(must(runStreamed(background, h.conversation, h.view(), arriving, ask))), "ok refused ok ok")
+	outcome, conversation := resume(background, saved, h.view(), ask)
+	defer conversation.Close()
+	equal(t, statuses(outcome), "ok refused ok ok")
+}
+
+func TestNobodyIsAskedAboutAWriteThatTheGuardBlocks(t *testing.T) {
+	h, questions := newHost(t).tool("write", sig.EffectWrite, echo), 0
+	allow := func(sig.PlannedCall) sig.GateAnswer { questions++; return sig.GateAnswer{} }
+	conversation := h.conversation
+	var outcome *sig.Outcome
+	for _, verdict := range strings.Fields("proceed proceed warn block block stop") {
+		var saved []byte
+		if outcome, saved = begin(background, conversation, h.view(), calls("write 1", "write 1")); saved != nil {
+			outcome, conversation = resume(background, saved, h.view(), allow)
+			defer conversation.Close()
+		}
+		equal(t, outcome.Verdict.String(), verdict)
+	}
+	equal(t, questions, 6)
+	equal(t, len(outcome.Rulings), 1)
+	contains(t, outcome.Rulings[0].MessageForUser, "The agent was stopped")
 }
 
 func TestRunGuardedWarnsBlocksAndStops(t *testing.T) {

@@ -100,14 +100,18 @@ func (format Format) ParseCalls(response []byte) ([]Call, error) {
 // RenderResults renders the JSON array of messages or items to append after the model's own turn: one result for each
 // call, and the notice. For MCP it holds one tools/call result for each call.
 //
-// To shorten or redact a result first, replace it in the outcome.
+// A result that you replace in the outcome changes only what is rendered. To keep a secret out of the history and
+// snapshots too, redact it in the Rewriter of [Hooks].
 func (format Format) RenderResults(outcome *Outcome) (json.RawMessage, error) {
 	return format.RenderResultsWith(outcome, nil)
 }
 
 // RenderResultsWith is [Format.RenderResults] with options.
 func (format Format) RenderResultsWith(outcome *Outcome, options *ResultOptions) (json.RawMessage, error) {
-	if outcome == nil || len(outcome.Results) != len(outcome.Calls) {
+	if outcome == nil {
+		return nil, newError(ErrInvalidArgument, "the outcome is nil")
+	}
+	if len(outcome.Results) != len(outcome.Calls) {
 		return nil, newError(ErrInvalidArgument, "the outcome must have one result for each call")
 	}
 	return get(func(f *frame) json.RawMessage {

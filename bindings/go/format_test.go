@@ -79,6 +79,7 @@ func TestAnOutcomeRendersAsTheHostLeftIt(t *testing.T) {
 	outcome.Results = nil
 	fails(t, errorOf(sig.FormatOpenAIChat.RenderResults(outcome)), sig.ErrInvalidArgument)
 	fails(t, errorOf(sig.FormatOpenAIChat.RenderResults(nil)), sig.ErrInvalidArgument)
+	contains(t, errorOf(sig.FormatOpenAIChat.RenderResults(nil)).Error(), "the outcome is nil")
 }
 
 func TestMCPToolsLoadPageByPage(t *testing.T) {

@@ -16,7 +16,8 @@ const (
 	VerdictWarn Verdict = C.LIBSIG_VERDICT_WARN
 	// VerdictBlock says that a call was refused.
 	VerdictBlock Verdict = C.LIBSIG_VERDICT_BLOCK
-	// VerdictStop says that the whole round was refused, as every round will be until a user message. End the run.
+	// VerdictStop says that the call was refused, as every call will be until a user message. A round is refused whole.
+	// End the run.
 	VerdictStop Verdict = C.LIBSIG_VERDICT_STOP
 )
 
@@ -63,7 +64,8 @@ func GuardRules() ([]string, error) {
 
 // GuardOptions tune the loop guard.
 type GuardOptions struct {
-	// StopAfter is the number of blocked rounds after which the run is stopped (2, or 4 once it has had much new content), or [Off].
+	// StopAfter is the number of blocked rounds after which the run is stopped (2, or 4 once it has had much new
+	// content), or [Off].
 	StopAfter uint32
 	// MaxRounds is the number of rounds since the last user message after which the run is stopped. It is off by default.
 	MaxRounds uint32

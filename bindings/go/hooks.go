@@ -18,8 +18,8 @@ import "unsafe"
 // [Job.DispatchChildren], so one that is held is cancelled.
 type Hooks struct {
 	// Gate is asked about each call that could run, as the call comes into the round and before it has its wave. It also
-	// sees the calls that the guard blocked. A gate that would have to wait should hold the call. If it panics, the call
-	// is refused.
+	// sees the calls that the guard blocked, which have [DecisionRefuse]. A gate that would have to wait should hold the
+	// call. If it panics, the call is refused.
 	Gate func(PlannedCall) GateAnswer
 	// Rewriter sees all that tools give before anything keeps it: results, failed attempts and errors. Edit Text or
 	// Parts, and leave the other as it is. An emptied Text is an edit too. It may run several times at once. If it

@@ -40,8 +40,8 @@ func (r *Round) Decide(index int, answer GateAnswer) error {
 	})
 }
 
-// Interrupt starts no further call, and tells those that run to stop, as a timeout does. Their results carry reason,
-// which may be empty.
+// Interrupt starts no further call, and tells those that run to stop, as a timeout does. Held calls are cancelled.
+// The results carry reason, which may be empty.
 func (r *Round) Interrupt(reason string) error {
 	if reason == "" {
 		return r.interrupt(context.Canceled)
@@ -98,7 +98,10 @@ func (r *Round) Suspend() ([]byte, error) {
 //
 // The round is sealed. Every call keeps its invocation id and its decision. One that was running has an unknown
 // outcome, and does not run again. One that has yet to start is refused if view no longer has its tool, or no longer
-// takes its arguments. The view may be nil, as for [Context.Plan].
+// takes its arguments. A nil view is for a host that runs the calls itself: [Round.Run] would refuse them all.
+//
+// Give the round's options again, with the gate. Each restore of one snapshot can run its waiting calls once more, so
+// replace or delete the snapshot before they start.
 func RestoreRound(snapshot []byte, view *View, options *RoundOptions) (*Context, *Round, error) {
 	var native *C.sig_context
 	restore := func(f *frame, v *C.sig_view, o *C.sig_round_options, out **C.sig_round) C.sig_status {

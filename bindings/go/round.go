@@ -161,7 +161,7 @@ type Outcome struct {
 	Invocations []Invocation
 	// Verdict is the strongest of the Rulings.
 	Verdict Verdict
-	// Rulings are in call order.
+	// Rulings are in call order. After a stop there is one, which has the MessageForUser.
 	Rulings []Ruling
 	// Notice is what to tell the model after the results, if anything. It is kept apart from them, so that it is never
 	// taken for a file's content.

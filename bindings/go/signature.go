@@ -88,7 +88,7 @@ func Unique(calls []Call) ([]Call, error) {
 }
 
 // DetectLoops returns the distinct tools with one call made at least threshold times (0 means 3), in the order they
-// got there. To catch a looping agent, use a round's [Verdict]: repeating a call is often right.
+// got there. To catch a looping agent, use a [Guard]: repeating a call is often right.
 func DetectLoops(calls []Call, threshold int) ([]string, error) {
 	return get(func(f *frame) []string {
 		first, count := array(f, calls, Call.native)

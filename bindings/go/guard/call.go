@@ -8,7 +8,7 @@ type GuardCall struct {
 	// Args is the argument text, as the model sent it. It need not be JSON.
 	Args []byte
 	// ID is the provider's id for the call. With it, a call that is checked or observed again gets the same answer and
-	// counts once.
+	// counts once. Without a Response, give only an id that no later call will have, or a loop looks like a replay.
 	ID string
 	// Response is any key of the model response that made the call, as long as each response has its own. Calls with
 	// one key are judged together. If it is empty, the call is a response of its own.

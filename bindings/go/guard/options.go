@@ -11,7 +11,8 @@ const Off = 1<<32 - 1
 
 // GuardOptions tune the loop guard. Zero is the default of each field.
 type GuardOptions struct {
-	// StopAfter is the number of blocked responses after which the run is stopped, or [Off].
+	// StopAfter is the number of blocked responses after which the run is stopped (2, or 4 once it has had much new
+	// content), or [Off].
 	StopAfter uint32
 	// MaxRounds is the number of responses since the last user message after which the run is stopped. It is off by default.
 	MaxRounds uint32

@@ -65,7 +65,8 @@ const Policy = struct {
     secret: []const u8,
 
     pub fn gate(_: Policy, _: std.mem.Allocator, call: sig.PlannedCall) !sig.GateAnswer {
-        return .{ .action = if (call.effect == .read) .allow else .hold };
+        // A call that the guard blocked stays blocked, so nobody need be asked.
+        return .{ .action = if (call.effect == .read or call.decision == .refuse) .allow else .hold };
     }
 
     pub fn rewriter(policy: Policy, arena: std.mem.Allocator, _: sig.PlannedCall, result: sig.Result) !?sig.Result {
@@ -76,10 +77,8 @@ const Policy = struct {
 };
 
 fn runApproved(context: *sig.Context, view: *sig.View, policy: *const Policy, calls: []const sig.Call) !*sig.Round {
-    const round = try context.open(view, .{ .hooks = .of(policy), .timeout_us = 30 * std.time.us_per_s });
+    const round = try context.plan(view, calls, .{ .hooks = .of(policy), .timeout_us = 30 * std.time.us_per_s });
     errdefer round.deinit();
-    for (calls) |call| _ = try round.add(call, null);
-    try round.seal();
     while (try round.run() > 0) for (0..round.count()) |index| {
         if ((try round.call(index)).held) try round.decide(index, .{ .action = .allow }, null); // ask the user here
     };
@@ -162,6 +161,20 @@ test runApproved {
     const round = try runApproved(host.context, view, &.{ .secret = "hunter2" }, &calls);
     defer round.deinit();
     try testing.expectEqualStrings("key ***", (try round.result(0)).text);
+}
+
+test Policy {
+    const context = try sig.Context.init(.{});
+    defer context.deinit();
+    const policy: Policy = .{ .secret = "hunter2" };
+    for ([_]bool{ true, true, true, false }) |is_held| {
+        const round = try context.plan(null, &.{.{ .tool = "save" }}, .{ .hooks = .of(&policy) });
+        defer round.deinit();
+        try testing.expectEqual(is_held, (try round.call(0)).held);
+        if (!is_held) break;
+        try round.decide(0, .{}, null);
+        try round.complete(0, .{ .text = "saved" }, null);
+    }
 }
 
 test printCanonical {
