@@ -14,6 +14,7 @@ mod convert;
 #[cfg(feature = "abi-check")]
 mod abi_check;
 mod boundary;
+mod foreign;
 #[cfg(test)]
 mod panics;
 mod read_result;

@@ -5,8 +5,9 @@ use std::ptr;
 use super::base::sig_str;
 use super::call::sig_effect;
 use super::convert::{Flag, Growable};
+use super::foreign::Foreign;
 use super::invocation::sig_invocation;
-use super::tool::{Foreign, sig_handler};
+use super::tool::sig_handler;
 use crate::time::micros;
 use crate::{Batch, Decision, PlannedCall, Refusal};
 

@@ -8,7 +8,8 @@ use super::boundary::{boundary, getter};
 use super::call::sig_effect;
 use super::convert::{Flag, Growable, Out, array, item, required, strings};
 use super::error::{sig_error, sig_status};
-use super::tool::{Foreign, sig_declaration, sig_handler};
+use super::foreign::Foreign;
+use super::tool::{sig_declaration, sig_handler};
 use crate::{Error, ErrorKind, Filter, Mode, Result, View};
 
 /// Which tools a view grants, by their sig_access:

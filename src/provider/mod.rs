@@ -17,9 +17,9 @@ mod read;
 mod results;
 mod tool_list;
 mod tools;
+mod wire;
 mod write;
 
-use std::borrow::Cow;
 use std::fmt;
 
 pub use mcp_result::parse_mcp_result;
@@ -27,14 +27,9 @@ pub use mcp_tools::{McpOptions, McpTools};
 pub use results::ResultOptions;
 pub use tools::{Omitted, RenderOptions, RenderedTools};
 
-use crate::json::Object;
 use crate::registry::FORMAT_NAMES;
 use crate::{Call, Error, Outcome, Part, PlannedCall, Result, ToolResult, View};
-use calls::Shape;
-use content::Content;
-use results::{ResultRules, Room};
-use tools::{Admitted, Rules};
-use write::Value;
+use wire::Wire;
 
 /// The JSON in which a provider's API speaks of tools.
 ///
@@ -184,48 +179,4 @@ impl fmt::Display for Format {
             Self::BedrockConverse => "Bedrock Converse",
         })
     }
-}
-
-/// What is particular to one format.
-trait Wire {
-    /// Which tools the provider takes.
-    fn rules(&self) -> Rules;
-
-    /// One tool's entry in the list.
-    fn tool<'a>(&self, tool: Admitted<'a>) -> Value<'a>;
-
-    /// The list of all tools.
-    fn tool_list<'a>(&self, tools: Vec<Value<'a>>) -> Value<'a> {
-        Value::Array(tools)
-    }
-
-    /// A key or `type` in `object` that no other format has.
-    fn mark(&self, object: &Object<'_>) -> Option<&'static str>;
-
-    /// What `object` is in this format.
-    fn shape<'a>(&self, object: &Object<'a>) -> Shape<'a>;
-
-    /// Whether every block says its kind in a `type`, so that an object without one is no block.
-    fn blocks_have_types(&self) -> bool {
-        true
-    }
-
-    /// Whether `object` says that the response stopped while the model was still writing.
-    fn ended_early(&self, _object: &Object<'_>) -> bool {
-        false
-    }
-
-    /// What the provider asks of a round's results together.
-    fn result_rules(&self) -> ResultRules {
-        ResultRules::USUAL
-    }
-
-    /// What the result of `call` can hold of `content`.
-    fn room(&self, call: &Call<'_>, content: &Content<'_>) -> Room;
-
-    /// One result, whose content fits its room.
-    fn result<'a>(&self, call: &'a Call<'_>, content: Content<'a>) -> Value<'a>;
-
-    /// The messages that answer a round: its results, and the texts that go after them.
-    fn messages<'a>(&self, results: Vec<Value<'a>>, afterwards: Vec<Cow<'a, str>>) -> Vec<Value<'a>>;
 }

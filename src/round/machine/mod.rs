@@ -6,21 +6,24 @@
 
 mod answers;
 mod batches;
+mod ending;
 mod events;
 pub(super) mod judge;
 mod placing;
 mod schedule;
+mod slot;
 mod timers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(super) use self::answers::{Accepted, Arrival, Purpose, Slot};
+pub(super) use self::answers::{Arrival, Purpose};
 pub use self::batches::Step;
 use self::batches::{Queue, Running};
 use self::events::Events;
 use self::schedule::Schedule;
+pub(super) use self::slot::{Accepted, Slot};
 use super::{Batch, Cancel, PlannedCall, RoundOptions, wording};
 use crate::guard::ChecksSoFar;
 use crate::time::after;
