@@ -1,21 +1,61 @@
-//! Contexts that release 0.1.0 saved in the middle of a loop. The files are never rewritten, and these tests stay.
+//! Contexts and guards that a release saved in the middle of a loop. The files are never rewritten, and these tests stay.
 //!
 //! Each file is the snapshot after the first steps of its story. Restored, it must go on as that release did.
+//! Release 0.1.1 has a story for each of its rules. Its guards were saved while their last response was still open.
 
-use sig::{Context, Declaration, Effect, Rule, Threshold, ToolResult, Verdict};
+use sig::{Context, Declaration, Effect, Guard, Rule, Status, Threshold, ToolResult, Verdict};
 
 use super::agent::*;
 
-/// Restores `tests/data/contexts-0.1.0/NAME.json`, which was saved after `saved_after` steps, and plays the rest.
+fn stored(folder: &str, name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/data/{folder}/{name}.json", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Restores what each release saved after `saved_after` steps of the story, and plays the rest.
 #[track_caller]
 fn resume(name: &str, mut agent: Agent, story: Vec<Step>, saved_after: usize, rest: &str, rule: Rule) {
-    let path = format!("{}/tests/data/contexts-0.1.0/{name}.json", env!("CARGO_MANIFEST_DIR"));
+    let start_ms = agent.now_ms;
+    resume_context(&stored("contexts-0.1.0", name), &mut agent, &story, saved_after, rest, rule);
+    resume_since_0_1_1(name, Agent { now_ms: start_ms, ..agent }, story, saved_after, rest, rule);
+}
+
+/// The same, for a story that release 0.1.0 did not have.
+#[track_caller]
+fn resume_since_0_1_1(name: &str, mut agent: Agent, story: Vec<Step>, saved_after: usize, rest: &str, rule: Rule) {
+    // A guard by itself knows no tools, and so no invalid calls.
+    if agent.view.is_none() {
+        resume_guard(&stored("guards-0.1.1", name), &agent, &story, saved_after, rest);
+    }
+    resume_context(&stored("contexts-0.1.1", name), &mut agent, &story, saved_after, rest, rule);
+}
+
+#[track_caller]
+fn resume_context(saved: &[u8], agent: &mut Agent, story: &[Step], saved_after: usize, rest: &str, rule: Rule) {
     agent.now_ms += agent.pace_ms * saved_after as u64;
-    agent.context = Context::restore(std::fs::read(path).unwrap()).unwrap();
     // Once more, since a host saves what it has restored.
-    agent.context = Context::restore(agent.context.snapshot().unwrap()).unwrap();
-    assert_eq!(agent.play(story.into_iter().skip(saved_after)), rest);
+    agent.context = Context::restore(Context::restore(saved).unwrap().snapshot().unwrap()).unwrap();
+    agent.rulings.clear();
+    assert_eq!(agent.play(story[saved_after..].to_vec()), rest);
     assert_eq!(agent.rulings.iter().find(|ruling| ruling.verdict > Verdict::Proceed).unwrap().rule, rule);
+}
+
+#[track_caller]
+fn resume_guard(saved: &[u8], agent: &Agent, story: &[Step], saved_after: usize, rest: &str) {
+    let guard = Guard::restore(Guard::restore(saved).unwrap().snapshot().unwrap()).unwrap();
+    // The last call before the snapshot comes again, as after a checkpoint, and must count once.
+    let marks: String = (saved_after - 1..story.len()).map(|number| play_alone(&guard, agent, story, number)).collect();
+    assert_eq!(&marks[1..], rest);
+}
+
+/// Gives a guard one step of a story, as a response of its own, and returns its mark.
+fn play_alone(guard: &Guard, agent: &Agent, story: &[Step], number: usize) -> char {
+    let (step, response) = (&story[number], format!("r{number}"));
+    let call =
+        step.guard_call().with_id("c1").with_response(&response).at(agent.now_ms + agent.pace_ms * number as u64);
+    match guard.check(&call).unwrap() {
+        Some(ruling) => mark(ruling.verdict),
+        None => guard.observe(&call, &step.result).unwrap().map_or('.', |_| 'w'),
+    }
 }
 
 fn steps(count: usize, step: impl Fn(usize) -> Step) -> Vec<Step> {
@@ -101,4 +141,63 @@ fn rounds_that_were_used_stay_used() {
     let mut options = sig::GuardOptions::default();
     options.max_rounds = Threshold::At(5);
     resume("limited-rounds", Agent::with(options), steps(6, edit), 3, "wwS", Rule::MaxRounds);
+}
+
+#[test]
+fn timeouts_go_on_counting() {
+    let hang = |_| shell("npm run serve", ToolResult::new(Status::OutcomeUnknown, "It timed out."));
+    resume_since_0_1_1("timing-out", Agent::new(), steps(6, hang), 2, "wBBS", Rule::NoAnswer);
+}
+
+#[test]
+fn transient_errors_go_on_counting() {
+    let limited = |_| shell("curl api", ToolResult::new(Status::TransientError, "rate limited"));
+    resume_since_0_1_1("rate-limited", Agent::new().every(3), steps(15, limited), 13, ".w", Rule::TransientErrors);
+}
+
+#[test]
+fn quick_polls_go_on_counting() {
+    let poll = |_| step("status", "{}", ToolResult::ok("running"));
+    resume_since_0_1_1("polling-quickly", Agent::new().every(2), steps(21, poll), 19, ".w", Rule::BusyWait);
+}
+
+#[test]
+fn a_footer_that_counts_is_still_known_for_one() {
+    let listing = |n| shell("ls", ToolResult::ok(format!("{LISTING}\n\n[step {n} of 50]")));
+    resume_since_0_1_1("counting-footer", Agent::new(), steps(11, listing), 6, "wwBBS", Rule::SameContent);
+}
+
+#[test]
+fn a_counter_in_the_arguments_is_still_known_for_one() {
+    let sync = |n| step("sync", format!(r#"{{"attempt": {n}}}"#), ToolResult::ok("ok"));
+    resume_since_0_1_1("counting-attempts", Agent::new(), steps(15, sync), 10, "wwBBS", Rule::Counting);
+}
+
+#[test]
+fn echoes_go_on_counting() {
+    let echo = |n| shell(&format!("echo k{n}"), ToolResult::ok(format!("k{n}")));
+    resume_since_0_1_1("echoing", Agent::new(), steps(16, echo), 11, "wwBBS", Rule::Echo);
+}
+
+#[test]
+fn empty_searches_go_on_counting() {
+    let words = ["index", "table", "sheet", "layout", "schema", "export", "report", "ledger"];
+    let search = |n| step("web_search", format!(r#"{{"query": "fund list format {}"}}"#, words[n]), ToolResult::ok(""));
+    resume_since_0_1_1("finding-nothing", Agent::new(), steps(8, search), 6, ".w", Rule::EmptySearches);
+}
+
+/// The conversation was compacted after every third step.
+#[test]
+fn what_was_read_before_compactions_is_still_known() {
+    resume_since_0_1_1("compacting", Agent::new(), steps(12, |n| read(n % 3)), 10, "ww", Rule::CompactionLoop);
+}
+
+#[test]
+fn calls_that_have_failed_are_still_known() {
+    let guess = |n: usize| {
+        let cause = ["has no such column", "is ambiguous here", "names no known table", "is a reserved word"][n % 4];
+        step("sql", format!(r#"{{"query": "SELECT c{n}"}}"#), ToolResult::error(format!("c{n} {cause}")))
+    };
+    let story = [0, 1, 2, 3, 4, 5, 6, 1].map(guess).to_vec();
+    resume_since_0_1_1("only-failing", Agent::new(), story, 6, "wB", Rule::OnlyFailures);
 }

@@ -6,6 +6,7 @@ mod gate;
 mod guard_options;
 mod results;
 mod simulation;
+mod stored;
 mod streaming;
 mod support;
 mod timeouts;
