@@ -57,9 +57,8 @@ impl Round {
             return self.keep_as_fallback(index, failure).and(Err(error));
         }
         let id = self.context().0.ids.next(ProcessMark::now());
-        let Arrival { result, purpose, time_ms, .. } =
-            self.change_now(|machine| machine.receive_failure(index, failure))?;
-        let failure = self.prepare(index, result, time_ms);
+        let arrival = self.change_now(|machine| machine.receive_failure(index, failure))?;
+        let (purpose, failure) = (arrival.purpose, self.prepare(arrival));
         self.change_now(|machine| machine.retry(index, failure, purpose, id))
     }
 
@@ -67,15 +66,16 @@ impl Round {
         self.lock().machine.has_result(index)
     }
 
-    pub(super) fn keep(&self, Arrival { index, result, purpose, time_ms }: Arrival) -> Result<()> {
-        let accepted = self.prepare(index, result, time_ms);
+    pub(super) fn keep(&self, arrival: Arrival) -> Result<()> {
+        let (index, purpose, accepted) = (arrival.index, arrival.purpose, self.prepare(arrival));
         self.change(|machine| machine.keep(index, accepted, purpose))
     }
 
-    fn prepare(&self, index: usize, result: ToolResult, time_ms: u64) -> Accepted {
+    fn prepare(&self, Arrival { index, result, time_ms, skips_rewriter, .. }: Arrival) -> Accepted {
         let options = &self.shared.options;
         let call = || self.call(index).expect("the machine received a result for this call");
-        let whole = self.accept(options.hooks.rewrite(call, with_a_part(result)), time_ms);
+        let result = if skips_rewriter { result } else { options.hooks.rewrite(call, with_a_part(result)) };
+        let whole = self.accept(result, time_ms);
         match options.max_result_bytes.and_then(|limit| cut(&whole.result, limit)) {
             Some(result) => Accepted { uncut: Some(Box::new(self.read_uncut(&call(), &whole))), result, ..whole },
             None => whole,

@@ -154,6 +154,20 @@ def test_a_real_ctrl_c(tool, dispatch):
         assert process.communicate(timeout=LONG)[0] == "outcome_unknown cancelled\n"
 
 
+def test_a_rewriter_that_hangs_does_not_outlast_the_round(registry, context):
+    registry.tool(lambda: "hunter2", name="second")
+    release, returned = threading.Event(), []
+
+    def rewriter(call, result):
+        returned.append(release.wait(LONG))
+        return result
+
+    outcome = context.dispatch(registry.all(), CALLS[1:], rewriter=rewriter, total_timeout=0.2, grace=0.01)
+    assert not returned
+    release.set()
+    assert ["the round timed out" in result.text for result in outcome.results] == [True, True]
+
+
 def test_ctrl_c_at_any_point_of_a_dispatch(registry, unraisable):
     """Python raises it as a function begins, or as a built-in one returns. This tries each such point in turn."""
     ran = []

@@ -13,6 +13,7 @@ pub(in crate::round) struct Arrival {
     pub result: ToolResult,
     pub purpose: Purpose,
     pub time_ms: u64,
+    pub skips_rewriter: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,7 +133,7 @@ impl Machine {
         if purpose == Purpose::Answer && !self.settings.has_rewriter {
             self.slots[index].unprepared = Some(Box::new((result.clone(), time_ms)));
         }
-        Arrival { index, result, purpose, time_ms }
+        Arrival { index, result, purpose, time_ms, skips_rewriter: false }
     }
 
     /// Gives the result a duration if it has none, and returns the time at which it ended.

@@ -69,7 +69,7 @@ impl Machine {
             return self.wait();
         }
         if self.is_finished() {
-            return if self.tasks == 0 { Step::Done } else { self.wait() };
+            return if self.waits_for_tasks() { self.wait() } else { Step::Done };
         }
         self.fill_queue();
         let reason_to_start_nothing = self.reason_to_start_nothing().map(str::to_owned);
@@ -81,7 +81,7 @@ impl Machine {
         }
 
         let expects_calls = self.phase < Phase::Sealed && reason_to_start_nothing.is_none();
-        if expects_calls || !self.running.is_empty() || self.tasks > 0 {
+        if expects_calls || !self.running.is_empty() || self.waits_for_tasks() {
             self.wait()
         } else if self.held.is_empty() {
             Step::Done
@@ -91,7 +91,9 @@ impl Machine {
     }
 
     fn wait(&self) -> Step {
-        Step::Wait { limit: self.next_deadline().map(|deadline| deadline.saturating_sub(self.now)) }
+        let for_rewriter = self.rewriters_deadline().filter(|&deadline| self.now < deadline);
+        let next = self.next_deadline().into_iter().chain(for_rewriter).min();
+        Step::Wait { limit: next.map(|deadline| deadline.saturating_sub(self.now)) }
     }
 
     fn fill_queue(&mut self) {

@@ -20,7 +20,9 @@ impl Machine {
                 Some(fallback) => self.answer(index, *fallback),
                 None => {
                     // The reason may be a tool's error text, so it goes past the rewriter too.
-                    let arrival = self.arrival(index, self.without_answer(index, reason), Purpose::Answer);
+                    let mut arrival = self.arrival(index, self.without_answer(index, reason), Purpose::Answer);
+                    // The driver ends a round whose time is up, and a rewriter that hangs must not catch it.
+                    arrival.skips_rewriter = self.is_round_timeout(reason);
                     self.chores.push(Chore::Keep(arrival));
                 }
             }
@@ -60,7 +62,9 @@ impl Machine {
                         let usual = if held { wording::NOT_APPROVED } else { wording::ENDED_FIRST };
                         let reason = match self.reason_to_start_nothing() {
                             // Nothing passes the rewriter any more, and the host's reason may hold a secret.
-                            Some(_) if self.settings.has_rewriter => wording::CANCELLED,
+                            Some(reason) if self.settings.has_rewriter && !self.is_round_timeout(reason) => {
+                                wording::CANCELLED
+                            }
                             reason => reason.unwrap_or(usual),
                         };
                         let mut result = self.without_answer(index, reason);

@@ -61,6 +61,21 @@ impl Machine {
         self.settings.total_timeout.filter(|_| self.interruption.is_none() && !self.is_finished())
     }
 
+    /// When the round stops waiting for results that are with the rewriter, which may never return.
+    pub(super) fn rewriters_deadline(&self) -> Option<Duration> {
+        let total_timeout = self.settings.total_timeout.filter(|_| self.settings.has_rewriter && self.tasks > 0)?;
+        total_timeout.checked_add(self.settings.grace)
+    }
+
+    pub(super) fn waits_for_tasks(&self) -> bool {
+        self.tasks > 0 && self.rewriters_deadline().is_none_or(|deadline| self.now < deadline)
+    }
+
+    /// Whether `reason` is libsig's own text for the end of the round's time, and so holds no secret.
+    pub(super) fn is_round_timeout(&self, reason: &str) -> bool {
+        self.is_out_of_time && self.interruption.as_deref() == Some(reason)
+    }
+
     #[cold]
     fn pass_deadlines(&mut self) {
         let passed = self.deadlines.range(..=(self.now, usize::MAX));

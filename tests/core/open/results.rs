@@ -1,7 +1,10 @@
 //! Rewriting and cutting results.
 
+use std::sync::{Arc, Barrier};
+use std::thread;
+
 use proptest::prelude::*;
-use sig::{Context, Outcome, Part, Round, RoundOptions, Status, ToolResult, Verdict};
+use sig::{Context, Outcome, Part, Round, RoundOptions, Status, Step, ToolResult, Verdict};
 
 use super::support::*;
 
@@ -68,6 +71,36 @@ fn a_rewriter_that_panics_lets_nothing_through_but_the_status() {
     let outcome = play(&Context::default(), &[r#"write "hunter2""#], &options);
     assert_eq!(statuses(&outcome), [Status::Ok]);
     assert!(texts(&outcome)[0].contains("left out"));
+}
+
+#[test]
+fn a_rewriter_that_hangs_is_left_behind_when_the_rounds_time_is_up() {
+    let meeting = Arc::new(Barrier::new(2));
+    let in_rewriter = meeting.clone();
+    let mut options = RoundOptions::default().with_rewriter(move |call, result| {
+        assert_eq!(&*call.invocation.tool, "write", "the driver would have hung here");
+        in_rewriter.wait();
+        in_rewriter.wait();
+        result
+    });
+    (options.total_timeout, options.grace) = (Some(HOUR), Some(HOUR));
+    let round = plan_with(&Context::default(), &["write", "read"], &options);
+    next_batch(&round);
+    let (within_grace, after_grace) = thread::scope(|scope| {
+        scope.spawn(|| round.complete(0, ToolResult::ok("hunter2")).unwrap_err());
+        meeting.wait();
+        round.advance(HOUR);
+        round.step();
+        let within_grace = round.step();
+        round.advance(HOUR);
+        let after_grace = round.step();
+        round.finish();
+        meeting.wait();
+        (within_grace, after_grace)
+    });
+    assert!(matches!((within_grace, after_grace), (Step::Wait { limit: Some(_), .. }, Step::Done)));
+    assert_eq!(statuses(round.finish()), [Status::OutcomeUnknown, Status::Cancelled]);
+    assert!(texts(round.finish()).iter().all(|text| text.contains("the round timed out") && !text.contains("hunter2")));
 }
 
 fn answered(context: &Context, result: ToolResult, options: &RoundOptions) -> Round {
