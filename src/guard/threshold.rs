@@ -37,7 +37,7 @@ pub enum Threshold {
 ///
 /// A warning always comes first: while the rule can block, it warns at its `block` count at the latest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a map with `warn`, `block` or both")]
 #[non_exhaustive]
 pub struct Thresholds {
     /// The round that brings the rule's count to this gets a notice.

@@ -25,6 +25,16 @@ pub fn write(out: &mut CanonicalWriter, arguments: &Bound<'_, PyAny>) -> PyResul
     write_unusual(out, arguments)
 }
 
+/// The model's text as it is, or the canonical form of a value.
+pub fn text_or_canonical<'a>(arguments: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, [u8]>> {
+    if let Some(text) = as_text(arguments)? {
+        return Ok(text);
+    }
+    let mut json = CanonicalWriter::default();
+    write(&mut json, arguments)?;
+    Ok(json.as_bytes().to_vec().into())
+}
+
 /// Takes tuples, subclasses, big integers and lone surrogates too, and says what is wrong with anything else.
 #[cold]
 fn write_unusual(out: &mut CanonicalWriter, arguments: &Bound<'_, PyAny>) -> PyResult<()> {

@@ -132,6 +132,10 @@ impl ToPython for Call<'_> {
 }
 
 pub fn read(value: &Object<'_>) -> PyResult<Call<'static>> {
+    read_with(value, json_of)
+}
+
+pub fn read_with(value: &Object<'_>, json_of: fn(&Object<'_>) -> PyResult<Vec<u8>>) -> PyResult<Call<'static>> {
     let py = value.py();
     let given = value.cast::<ToolCall>().map_err(|_| wrong_type("a call", "a libsig.ToolCall", value))?.get();
     let Details { id, effect, custom, envelope } = given.details.as_deref().cloned().unwrap_or_default();

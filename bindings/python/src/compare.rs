@@ -2,24 +2,25 @@
 
 use pyo3::prelude::*;
 
-use crate::call;
 use crate::errors::to_python;
-use crate::values::{Object, json_of};
+use crate::values::Object;
+use crate::{arguments, call};
 
 /// The one spelling of these arguments that signatures are made from.
 #[pyfunction]
 pub fn canonical(arguments: &Object<'_>) -> PyResult<String> {
-    sig::canonical(json_of(arguments)?).map_err(to_python)
+    sig::canonical(arguments::text_or_canonical(arguments)?).map_err(to_python)
 }
 
 /// Whether two calls' arguments have the same canonical form. Text that has none compares as it is.
 #[pyfunction]
 pub fn equivalent(a: &Object<'_>, b: &Object<'_>) -> PyResult<bool> {
-    Ok(sig::equivalent(json_of(a)?, json_of(b)?))
+    Ok(sig::equivalent(arguments::text_or_canonical(a)?, arguments::text_or_canonical(b)?))
 }
 
 /// How alike two calls are: 1 only if they are equal, and 0 if their tools differ.
 #[pyfunction]
 pub fn similarity(a: &Object<'_>, b: &Object<'_>) -> PyResult<f64> {
-    Ok(sig::similarity(&call::read(a)?, &call::read(b)?))
+    let strictly = |value: &Object<'_>| Ok(arguments::text_or_canonical(value)?.into_owned());
+    Ok(sig::similarity(&call::read_with(a, strictly)?, &call::read_with(b, strictly)?))
 }

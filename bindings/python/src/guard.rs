@@ -5,9 +5,9 @@ use pyo3::types::{PyDict, PyTuple};
 use sig::internal::CanonicalWriter;
 use sig::{Effect, GuardCall, Rule, Status, ToolResult};
 
-use crate::errors::{to_python, wrong_type};
+use crate::errors::to_python;
 use crate::names::Named;
-use crate::values::{self, Object, ToPython, milliseconds, results, text_of};
+use crate::values::{self, Object, ToPython, milliseconds, results, strings, text_of};
 use crate::{arguments, options};
 
 /// The names of the guard's rules. A later release may add rules.
@@ -68,22 +68,24 @@ impl Guard {
         response: Option<&str>,
         effect: &str,
         time: Option<f64>,
-        ignored_arguments: Vec<String>,
+        #[pyo3(from_py_with = strings)] ignored_arguments: Vec<String>,
     ) -> PyResult<Object<'py>> {
         let call = Call { tool, arguments, id, response, effect, time, ignored_arguments };
         call.lend(|call| self.0.check(call))?.to_python(arguments.py())
     }
 
     /// Tells the guard what a call returned. If it gives a notice, show that to the model after the result.
+    ///
+    /// The result is text, a `ToolResult`, an exception, or data, which counts as its JSON.
     #[pyo3(signature = (
-        tool, arguments, output, *, is_error=false, status=None, state=None, duration=None,
+        tool, arguments, result, *, is_error=false, status=None, state=None, duration=None,
         id=None, response=None, effect="unknown", time=None, ignored_arguments=Vec::new(),
     ))]
     fn observe(
         &self,
         tool: &str,
         arguments: &Bound<'_, PyAny>,
-        output: &Bound<'_, PyAny>,
+        result: &Bound<'_, PyAny>,
         is_error: bool,
         status: Option<&str>,
         state: Option<&Bound<'_, PyAny>>,
@@ -92,12 +94,11 @@ impl Guard {
         response: Option<&str>,
         effect: &str,
         time: Option<f64>,
-        ignored_arguments: Vec<String>,
+        #[pyo3(from_py_with = strings)] ignored_arguments: Vec<String>,
     ) -> PyResult<Option<String>> {
-        let mut result = match arguments::as_text(output)? {
+        let mut result = match arguments::as_text(result)? {
             Some(text) => ToolResult::new(Status::Ok, text),
-            None if results::is_result(output)? => results::read(output)?,
-            None => return Err(wrong_type("output", "str, bytes or a libsig.ToolResult", output)),
+            None => results::read_observed(result)?,
         };
         result.status = match status {
             Some(name) => Status::named(name)?,

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use sig::{GuardOptions, Tuning};
 
 use crate::errors::invalid;
@@ -28,7 +28,12 @@ fn read<T: DeserializeOwned + Default>(name: &str, keywords: Option<&Bound<'_, P
     let Some(keywords) = keywords else { return Ok(T::default()) };
     // Going through a value keeps positions in a text that the user never saw out of the message.
     let value: Value = serde_json::from_slice(&json_of(keywords)?).map_err(|cause| invalid(name, cause))?;
-    serde_json::from_value(value).map_err(|cause| invalid(name, cause))
+    T::deserialize(&value).map_err(|cause| {
+        // The cause does not say which keyword it is about, so each is tried by itself.
+        let mut keywords = value.as_object().into_iter().flatten();
+        let at_fault = keywords.find(|(key, value)| T::deserialize(json!({ *key: value })).is_err());
+        invalid(at_fault.map_or(name, |(key, _)| key), cause)
+    })
 }
 
 pub fn as_keywords<'py>(py: Python<'py>, options: &impl Serialize) -> PyResult<Object<'py>> {

@@ -7,7 +7,7 @@ use sig::{Effect, Filter, HostRun, Mode, RegistryOptions};
 
 use crate::errors::{invalid, to_python};
 use crate::names::Named;
-use crate::values::{Object, declarations, read_all};
+use crate::values::{Object, declarations, read_all, strings};
 
 #[pyclass(frozen, module = "libsig._native")]
 pub struct Registry(sig::Registry);
@@ -53,9 +53,9 @@ impl Registry {
     fn view(
         &self,
         mode: &str,
-        allow: Vec<String>,
-        deny: Vec<String>,
-        effects: Vec<String>,
+        #[pyo3(from_py_with = strings)] allow: Vec<String>,
+        #[pyo3(from_py_with = strings)] deny: Vec<String>,
+        #[pyo3(from_py_with = strings)] effects: Vec<String>,
         is_admin: bool,
         agent_id: &str,
         binding: Option<u32>,

@@ -1,8 +1,10 @@
 """A context's options and memory, the providers' formats, and comparing calls."""
 
 import copy
+import inspect
 import json
 import pickle
+import traceback
 from pathlib import Path
 
 import pytest
@@ -135,3 +137,20 @@ def test_calls_are_compared_whatever_their_spelling():
     assert libsig.equivalent({"a": 1}, '{ "a": 1.0 }') and not libsig.equivalent("{", "{ ")
     near, far = (ToolCall("search", {"q": text}) for text in ("ferries to Oslo", "weather"))
     assert 1 > libsig.similarity(ToolCall("search", {"q": "ferry to Oslo"}), near) > libsig.similarity(near, far)
+
+
+@pytest.mark.parametrize("arguments", [{1: 0}, {"a": float("nan")}])
+def test_what_has_no_signature_is_not_compared_either(arguments):
+    for compare in (
+        lambda: libsig.canonical(arguments),
+        lambda: libsig.equivalent({"1": 0}, arguments),
+        lambda: libsig.similarity(ToolCall("t", {"1": 0}), ToolCall("t", arguments)),
+    ):
+        with pytest.raises(ValueError, match="^Failed to serialize arguments: "):
+            compare()
+
+
+def test_only_public_names_are_shown():
+    assert traceback.format_exception_only(libsig.LimitError("too long")) == ["libsig.LimitError: too long\n"]
+    shown = [name for name in dir(libsig) if name[0] != "_" and not inspect.ismodule(getattr(libsig, name))]
+    assert shown == sorted(libsig.__all__)

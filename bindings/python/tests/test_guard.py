@@ -1,13 +1,16 @@
 """The guard, one call at a time."""
 
+import asyncio
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from libsig import Guard, Part, ToolResult, guard_rules
+from libsig import Guard, Part, Registry, ToolResult, guard_rules
 
 
 def play(guard, times, arguments=lambda _: {"command": "ls"}, output=lambda _: "README.md", call=None, **result):
@@ -80,6 +83,8 @@ def test_options_are_keywords():
     [
         (lambda: Guard(warnonly=True), "warnonly"),
         (lambda: Guard(thresholds={"repeats": {}}), "its rules are repeat"),
+        (lambda: Guard(thresholds={"repeat": 3}), "`warn`, `block` or both"),
+        (lambda: Guard(exempt=["ls"], max_rounds=None), "invalid max_rounds"),
         (lambda: Guard(masks=["(open"]), "unclosed group"),
         (lambda: Guard().check("t", {}, effect="send"), "external"),
         (lambda: Guard().check("t", {}, time=-1), "invalid time"),
@@ -93,9 +98,41 @@ def test_a_mistake_is_named(mistake, cause):
         mistake()
 
 
-def test_an_output_must_be_text_or_a_result():
-    with pytest.raises(TypeError, match="output must be str, bytes or a libsig.ToolResult, not dict"):
-        Guard().observe("t", {}, {"rows": 1})
+@dataclass
+class Row:
+    word: str
+
+
+@pytest.mark.parametrize("wrap", [lambda word: {"path": Path(word)}, lambda word: [word], Row, OSError])
+def test_a_result_may_be_data_or_an_exception(wrap):
+    assert play(Guard(), 4, output=lambda _: wrap("apple")) == "..wB"
+    assert play(Guard(), 4, output=lambda number: wrap(["apple", "birch", "cedar", "daisy"][number])) == "...."
+
+
+def test_an_exception_is_a_failure_and_none_is_an_empty_result():
+    assert play(Guard(), 4, arguments=lambda n: {"n": n}, output=lambda _: Warning("no")) == "...w"
+    assert play(Guard(), 4, output=lambda _: None) == "..wB"
+
+
+def test_a_result_that_does_not_show_its_content_is_refused():
+    with closing(asyncio.sleep(0)) as coroutine, pytest.raises(TypeError, match="await it first"):
+        Guard().observe("t", {}, coroutine)
+    for result in (iter(["row"]), object()):
+        with pytest.raises(TypeError, match="give the text that the model gets"):
+            Guard().observe("t", {}, result=result)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: Guard().check("t", {}, ignored_arguments="/why"),
+        lambda: Registry().view(deny="/why"),
+        lambda: Registry().tool(lambda: "", name="t", ignored_arguments="/why"),
+    ],
+)
+def test_one_string_is_not_taken_for_a_list(mistake):
+    with pytest.raises(TypeError, match=r"a list such as \['/why'\]"):
+        mistake()
 
 
 def test_a_guard_goes_on_after_a_snapshot_or_pickling():

@@ -335,7 +335,7 @@ def test_a_view_is_a_mapping_that_keeps_its_tools(registry, context):
         (lambda it: it.register("x"), (TypeError,), "libsig.Declaration"),
         (lambda it: it.register(Declaration("x"), "code"), (TypeError,), "callable"),
         (lambda it: it.view(mode="all"), (ValueError,), "read_only"),
-        (lambda it: libsig.Context().dispatch(it, []), (TypeError,), "registry.all"),
+        (lambda it: libsig.Context().dispatch(it, []), (TypeError,), "registry.view"),
     ],
 )
 def test_a_mistake_names_its_cause_and_changes_nothing(registry, act, kinds, cause):

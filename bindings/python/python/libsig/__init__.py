@@ -30,4 +30,4 @@ else:
 
     def __dir__() -> list[str]:
         _load()
-        return list(globals())
+        return [name for name in globals() if name != "TYPE_CHECKING"]

@@ -15,8 +15,10 @@ from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, Literal
 
+from ._errors import InvalidArgumentError
 from ._native import Guard
 from ._plans import Ruling
+from ._types import AdapterOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -102,6 +104,12 @@ class Outcome:
     message_for_user: str | None = None
 
 
+def _by_tool(option: str, given: object) -> dict[str, Any]:
+    if not isinstance(given, Mapping | None):
+        raise InvalidArgumentError(f"{option} must be a dict by the tool's name, not {type(given).__name__}")
+    return dict(given or {})
+
+
 class Settings:
     """The keywords of an adapter. A bad one raises here, and not in the middle of a run."""
 
@@ -111,14 +119,17 @@ class Settings:
         ignored_arguments: Mapping[str, Sequence[str]] | None = None,
         **options: Unpack[GuardOptions],
     ) -> None:
-        self._effects = dict(effects or {})
-        self._ignored_arguments = dict(ignored_arguments or {})
+        if unknown := sorted(options.keys() - AdapterOptions.__optional_keys__):
+            known = ", ".join(AdapterOptions.__annotations__)
+            raise InvalidArgumentError(f"LoopGuard has no option {unknown[0]!r}. It has {known}")
+        self._effects = _by_tool("effects", effects)
+        self._ignored_arguments = _by_tool("ignored_arguments", ignored_arguments)
         self._blank_guard = Guard(**options).snapshot()
         for tool in {*self._effects, *self._ignored_arguments}:
             try:
                 self.new_guard().check(tool, "{}", **self.of_tool(tool))
             except (TypeError, ValueError) as error:
-                raise ValueError(f"invalid effects or ignored_arguments for {tool!r}: {error}") from error
+                raise InvalidArgumentError(f"invalid effects or ignored_arguments for {tool!r}: {error}") from error
 
     def new_guard(self) -> Guard:
         return Guard.restore(self._blank_guard)

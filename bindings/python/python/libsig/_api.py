@@ -37,7 +37,7 @@ from ._registry import Entry, Registry, View
 from ._results import Metadata, Part, ToolResult
 from ._round import Round
 from ._round_options import RoundOptions
-from ._types import CallLike, Effect, GuardOptions, Status
+from ._types import Effect, GuardOptions, Status
 
 __all__ = [
     "AnsweredError",
@@ -46,7 +46,6 @@ __all__ = [
     "AuditVerdict",
     "Batch",
     "BusyError",
-    "CallLike",
     "Context",
     "Declaration",
     "DuplicateError",

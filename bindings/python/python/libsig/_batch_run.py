@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from ._errors import AnsweredError
 from ._job import Job
 from ._plans import Batch
-from ._results import ToolResult
+from ._results import ToolResult, describe
 
 if TYPE_CHECKING:
     import asyncio
@@ -111,23 +111,12 @@ class BatchRun:
         if error is not None:
             _logger.info("%s raised an exception", self._batch.source or self._jobs[0].tool, exc_info=error)
         if self._batch.source or answer is _NO_ANSWER:
-            return None if error is None else _describe(error)
+            return None if error is None else describe(error)
         try:
-            self._jobs[0].complete(answer if error is None else ToolResult(_describe(error), "error"))
+            self._jobs[0].complete(answer if error is None else ToolResult(describe(error), "error"))
         except AnsweredError:
             # The call has been given up by now, or the tool has completed it.
             return None
         except Exception as unusable:
-            return _describe(unusable)
+            return describe(unusable)
         return None
-
-
-def _describe(error: BaseException) -> str:
-    # A task group's own message says only how many of its tasks failed. Python 3.10 has no such class built in.
-    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
-        group: Any = error
-        return "\n".join(map(_describe, group.exceptions))
-    try:
-        return f"{type(error).__name__}: {error}".removesuffix(": ")
-    except Exception:
-        return type(error).__name__

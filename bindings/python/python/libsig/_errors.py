@@ -48,3 +48,8 @@ class BusyError(Error, RuntimeError):
 
 class AnsweredError(Error, RuntimeError):
     """The call already has its result, or must not run."""
+
+
+# A traceback should show the name by which to catch it.
+for _class in (Error, *Error.__subclasses__()):
+    _class.__module__ = "libsig"

@@ -93,7 +93,7 @@ class Guard:
         self,
         tool: str,
         arguments: object,
-        output: str | bytes | ToolResult,
+        result: object,
         *,
         is_error: bool = False,
         status: Status | None = None,

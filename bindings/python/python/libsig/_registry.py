@@ -200,7 +200,7 @@ def native_view(view: View) -> _native.View: ...
 def native_view(view: None) -> None: ...
 def native_view(view: View | None) -> _native.View | None:
     if view is not None and not isinstance(view, View):
-        raise TypeError(f"the view must be a libsig.View, such as registry.all(), not {type(view).__name__}")
+        raise TypeError(f"the view must be a libsig.View, such as registry.view(), not {type(view).__name__}")
     return None if view is None else view._native
 
 

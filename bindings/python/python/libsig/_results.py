@@ -1,5 +1,6 @@
 """What a call comes back with."""
 
+import inspect
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -92,6 +93,30 @@ def as_result(answer: object, status: Status = "ok") -> ToolResult:
     if isinstance(answer, list | tuple) and any(isinstance(piece, Part) for piece in answer):
         return ToolResult(answer, status)
     return ToolResult(_as_part("" if answer is None else answer), status)
+
+
+def as_observed(value: object) -> ToolResult:
+    """What a host tells a guard that its tool returned."""
+    if isinstance(value, BaseException):
+        return ToolResult(describe(value), "error")
+    if inspect.isawaitable(value):
+        raise TypeError(f"the result is a {type(value).__name__}: await it first")
+    is_data = isinstance(value, ToolResult | Part | Mapping | list | tuple | set | bytearray | int | float | None)
+    if not (is_data or is_dataclass(value) or hasattr(value, "model_dump")):
+        # Its `str` may be the same whatever it holds, and so different results would look like a loop.
+        raise TypeError(f"the result is a {type(value).__name__}, which is not data: give the text that the model gets")
+    return as_result(value)
+
+
+def describe(error: BaseException) -> str:
+    # A task group's own message says only how many of its tasks failed. Python 3.10 has no such class built in.
+    if any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__):
+        group: Any = error
+        return "\n".join(map(describe, group.exceptions))
+    try:
+        return f"{type(error).__name__}: {error}".removesuffix(": ")
+    except Exception:  # noqa: BLE001
+        return type(error).__name__
 
 
 def _as_text(value: object) -> str:

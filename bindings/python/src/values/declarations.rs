@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use sig::Declaration;
 
-use super::{Class, Object, ToPython, json_of};
+use super::{Class, Object, ToPython, json_of, strings};
 use crate::errors::invalid;
 use crate::names::Named;
 
@@ -44,8 +44,8 @@ pub fn read(value: &Object<'_>) -> PyResult<Declaration> {
     tool.idempotent = fields.get("idempotent")?;
     tool.access = fields.named("access")?;
     tool.freeform = fields.get("freeform")?;
-    tool.ignored_arguments = fields.get("ignored_arguments")?;
-    tool.aliases = fields.get("aliases")?;
+    tool.ignored_arguments = fields.read("ignored_arguments", strings)?;
+    tool.aliases = fields.read("aliases", strings)?;
     tool.timeout = fields.duration("timeout")?;
     tool.provider_fields = json("provider_fields")?;
     Ok(tool)

@@ -12,7 +12,7 @@ use pyo3::call::PyCallArgs;
 use pyo3::exceptions::{PyException, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyString, PyTuple};
 
 use crate::arguments;
 use crate::errors::{invalid, wrong_type};
@@ -72,8 +72,12 @@ pub struct Fields<'a, 'py>(pub &'a Object<'py>);
 
 impl<'py> Fields<'_, 'py> {
     pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<T> {
+        self.read(name, |value| value.extract().map_err(Into::into))
+    }
+
+    pub fn read<T>(&self, name: &str, read: impl FnOnce(&Object<'py>) -> PyResult<T>) -> PyResult<T> {
         let py = self.0.py();
-        self.0.getattr(name)?.extract().map_err(Into::into).map_err(|error: PyErr| {
+        read(&self.0.getattr(name)?).map_err(|error| {
             if error.is_instance_of::<PyTypeError>(py) {
                 PyTypeError::new_err(format!("{name}: {}", error.value(py)))
             } else if error.is_instance_of::<PyException>(py) {
@@ -100,6 +104,14 @@ impl<'py> Fields<'_, 'py> {
 /// Reads each item of an iterable.
 pub fn read_all<'py, T>(items: &Object<'py>, read: impl Fn(&Object<'py>) -> PyResult<T>) -> PyResult<Vec<T>> {
     calling_python(items.py(), || items.try_iter()?.map(|item| read(&item?)).collect())
+}
+
+/// A sequence of `str`. One `str` by itself is the usual mistake, for which PyO3's own message speaks of Rust.
+pub fn strings(value: &Object<'_>) -> PyResult<Vec<String>> {
+    if value.is_instance_of::<PyString>() {
+        return Err(PyTypeError::new_err(format!("expected a list such as [{}], not a str", value.repr()?)));
+    }
+    value.extract()
 }
 
 pub fn text_of<'a>(name: &str, value: &'a Object<'_>) -> PyResult<Cow<'a, [u8]>> {

@@ -1,10 +1,12 @@
 //! What a call comes back with.
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyBytes;
 use sig::{Metadata, Part, ToolResult};
 
 use super::{Class, Object, ToPython, read_all, text_of};
+use crate::exit::calling_python;
 use crate::names::Named;
 
 static PART: Class = Class::new("Part");
@@ -33,8 +35,11 @@ impl ToPython for ToolResult {
     }
 }
 
-pub fn is_result(value: &Object<'_>) -> PyResult<bool> {
-    RESULT.has(value)
+/// What a host gave to `Guard.observe`.
+pub fn read_observed(value: &Object<'_>) -> PyResult<ToolResult> {
+    static AS_OBSERVED: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let py = value.py();
+    read(&calling_python(py, || AS_OBSERVED.import(py, "libsig._results", "as_observed")?.call1((value,)))?)
 }
 
 pub fn read(value: &Object<'_>) -> PyResult<ToolResult> {

@@ -235,6 +235,8 @@ def test_effects_and_ignored_arguments_reach_the_guard(Host):
         ({"effects": {"mail": "sends"}}, "'mail'.*sends"),
         ({"ignored_arguments": {"ls": ["reason"]}}, "'ls'.*pointer"),
         ({"ignored_arguments": {"ls": "/reason"}}, "'ls'"),
+        ({"ignored_arguments": ["/reason"]}, "a dict by the tool's name"),
+        ({"efects": {}}, "'efects'.* effects"),
     ],
 )
 def test_a_bad_option_is_refused_at_once(Host, options, cause):
