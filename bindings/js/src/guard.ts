@@ -1,15 +1,17 @@
 import { wrongType } from "./error.js";
 import { Slot } from "./slot.js";
-import type { CallOptions, Effect, GuardOptions, ResultOptions, Ruling, Status } from "./types.js";
+import type { CheckOptions, Effect, GuardOptions, ObserveOptions, Ruling, Status } from "./types.js";
 import {
   type Arguments,
   asArguments,
   asConstant,
+  asData,
   asJson,
   asString,
   asText,
   asTime,
   checkNames,
+  kindOf,
   type Text,
 } from "./values.js";
 
@@ -17,10 +19,17 @@ import {
 const EFFECTS: Effect[] = ["unknown", "read", "write", "external", "poll"];
 const STATUSES: Status[] = ["ok", "error", "transient_error", "cancelled", "outcome_unknown", "refused"];
 
-const GUARD_OPTIONS: (keyof GuardOptions)[] = ["thresholds", "stopAfter", "maxRounds", "exempt", "masks", "warnOnly"];
-const CALL_OPTIONS: (keyof CallOptions)[] = ["id", "response", "effect", "timeMs", "ignoredArguments"];
+export const GUARD_OPTIONS: (keyof GuardOptions)[] = [
+  "thresholds",
+  "stopAfter",
+  "maxRounds",
+  "exempt",
+  "masks",
+  "warnOnly",
+];
+const CHECK_OPTIONS: (keyof CheckOptions)[] = ["id", "response", "effect", "timeMs", "ignoredArguments"];
 // `check` takes these too, so that one object can serve both methods.
-const ALL_OPTIONS: (keyof ResultOptions)[] = [...CALL_OPTIONS, "isError", "status", "state", "durationMs"];
+const ALL_OPTIONS: (keyof ObserveOptions)[] = [...CHECK_OPTIONS, "isError", "status", "state", "durationMs"];
 const PLAIN_TEXT = "";
 
 const dropped = new FinalizationRegistry<Slot>((slot) => slot.leave());
@@ -52,7 +61,7 @@ export class Guard {
    * A ruling is a block or a stop: answer the call with its `message`. After a stop, end the run, and show the user
    * its `messageForUser`.
    */
-  check(tool: string, args: Arguments, options: CallOptions = {}): Ruling | undefined {
+  check(tool: string, args: Arguments, options: CheckOptions = {}): Ruling | undefined {
     const { texts, effect, timeMs, ignoredCount } = readCall(tool, args, options);
     const json = this.#slot.run(texts, (core, guard, size) =>
       core.guard_check(guard, size, effect, timeMs, ignoredCount),
@@ -67,11 +76,11 @@ export class Guard {
   /**
    * Tells the guard what a call returned. If it gives a notice, show that to the model after the result.
    *
-   * The result is text, or any other value, which counts as its JSON. A call that the guard refused need not be observed.
+   * The result is text, an `Error`, or data, which counts as its JSON. A call that the guard refused need not be observed.
    */
-  observe(tool: string, args: Arguments, result: unknown, options: ResultOptions = {}): string | undefined {
+  observe(tool: string, args: Arguments, result: unknown, options: ObserveOptions = {}): string | undefined {
     const { texts, effect, timeMs, ignoredCount } = readCall(tool, args, options);
-    const isError = options.isError ?? result instanceof Error;
+    const isError = options.isError ?? isAnError(result);
     const status = asConstant("status", options.status ?? (isError ? "error" : "ok"), STATUSES);
     const durationUs = asTime("durationMs", options.durationMs, 1000);
     texts.push(asText("state", options.state ?? ""), PLAIN_TEXT, resultAsText(result));
@@ -110,7 +119,7 @@ function optionsAsJson(options: GuardOptions): string {
   return asJson("options", { thresholds, exempt, masks, ...renamed });
 }
 
-function readCall(tool: string, args: Arguments, options: CallOptions) {
+function readCall(tool: string, args: Arguments, options: CheckOptions) {
   checkNames(options, ALL_OPTIONS);
   const ignored = options.ignoredArguments ?? [];
   if (!Array.isArray(ignored)) {
@@ -131,12 +140,13 @@ function resultAsText(result: unknown): Text {
   if (typeof result === "string" || ArrayBuffer.isView(result)) {
     return asText("result", result);
   }
-  // As JSON, each of these would be `{}`, and so different results would look like a loop.
-  if (result instanceof Error) {
+  if (isAnError(result)) {
     return String(result);
   }
-  if (result instanceof Promise) {
-    throw new TypeError("result is a promise: await it first");
-  }
-  return result === undefined ? "" : asJson("result", result);
+  return result === undefined ? "" : asData("result", result);
+}
+
+/** Under a test runner, Node's own errors are from another realm. */
+function isAnError(result: unknown): boolean {
+  return result instanceof Error || (typeof result === "object" && kindOf(result) === "Error");
 }

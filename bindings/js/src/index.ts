@@ -2,10 +2,10 @@ export { type ErrorKind, SigError } from "./error.js";
 export { Guard } from "./guard.js";
 export { signature } from "./signature.js";
 export type {
-  CallOptions,
+  CheckOptions,
   Effect,
   GuardOptions,
-  ResultOptions,
+  ObserveOptions,
   Ruling,
   Status,
   Threshold,

@@ -32,7 +32,7 @@ export interface GuardOptions {
 }
 
 /** What a host knows of a call. Give `id` and `response` wherever you have them. */
-export interface CallOptions {
+export interface CheckOptions {
   /** The provider's id for the call. With it, a call that is checked or observed again counts once. */
   id?: string | undefined;
   /** Any key of the model response that made the call. Calls with one key are judged together, as a round. */
@@ -45,7 +45,7 @@ export interface CallOptions {
 }
 
 /** What a host knows of a call and its result. */
-export interface ResultOptions extends CallOptions {
+export interface ObserveOptions extends CheckOptions {
   /** The call failed. It goes without saying for a result that is an `Error`. */
   isError?: boolean | undefined;
   /** It takes the place of `isError`. */

@@ -36,11 +36,26 @@ export function asText(name: string, value: unknown): Text {
 }
 
 export function asArguments(value: unknown): Text {
-  const text = typeof value === "string" || ArrayBuffer.isView(value) ? asText("args", value) : asJson("args", value);
+  const text = typeof value === "string" || ArrayBuffer.isView(value) ? asText("args", value) : asData("args", value);
   if (text.length > MAX_ARGS_BYTES) {
     throw new SigError("limit", `${text.length} or more bytes of arguments are over the limit of ${MAX_ARGS_BYTES}`);
   }
   return text;
+}
+
+/** The name of a built-in class, such as `"Map"`, or else `"Object"`. Unlike `instanceof`, it works across realms. */
+export function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+/** JSON that shows what the value holds. Every `Map` or `Response` is `{}`, so different ones would look like a loop. */
+export function asData(name: string, value: unknown): string {
+  const json = asJson(name, value);
+  if (json === "{}" && kindOf(value) !== "Object") {
+    const advice = kindOf(value) === "Promise" ? "await it first" : "give text or plain data";
+    throw new TypeError(`${name} is a ${kindOf(value)}, and its JSON is empty: ${advice}`);
+  }
+  return json;
 }
 
 export function asJson(name: string, value: unknown): string {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 
 import { Guard } from "libsig";
 
@@ -27,9 +28,10 @@ test("an object and its text are one call, and text need not be JSON", () => {
   assert.equal(play(new Guard(), 4, { args: () => "*** Begin Patch", result: () => Buffer.from([255]) }), "..wB");
 });
 
-test("a result may be any value", () => {
+test("a result may be data or an error", () => {
   const words = ["apple", "birch", "cedar", "daisy"];
-  for (const wrap of [(word) => ({ word, size: 1n }), (word) => new Error(word), (word) => Buffer.from(word)]) {
+  const foreignError = runInNewContext("(word) => new Error(word)");
+  for (const wrap of [(word) => ({ word, size: 1n }), (word) => new Error(word), foreignError, Buffer.from]) {
     assert.equal(play(new Guard(), 4, { result: () => wrap("apple") }), "..wB");
     assert.equal(play(new Guard(), 4, { result: (number) => wrap(words[number]) }), "....");
   }
@@ -117,6 +119,10 @@ test("a mistake is named, and leaves the guard as it was", () => {
     [() => guard.observe("t", {}, "", { status: "timeout" }), /outcome_unknown/],
     [() => guard.observe("t", {}, "", { is_error: true }), /isError/],
     [() => guard.observe("t", {}, Promise.resolve("ok")), /await it first/],
+    [() => guard.check("t", Promise.resolve({})), /await it first/],
+    [() => guard.observe("t", {}, new Map([["a", 1]])), /result is a Map/],
+    [() => guard.observe("t", {}, new Response("page")), /result is a Response/],
+    [() => new Guard({ thresholds: { repeat: 3 } }), /`warn`, `block` or both/],
     [() => Guard.restore(JSON.parse(before)), /snapshot must be a string/],
   ];
   for (const [mistake, message] of mistakes) {

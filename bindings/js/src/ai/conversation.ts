@@ -3,7 +3,7 @@
 
 import { SigError } from "../error.js";
 import type { Guard } from "../guard.js";
-import type { CallOptions, Ruling } from "../types.js";
+import type { CheckOptions, Ruling } from "../types.js";
 import { asJson } from "../values.js";
 import { append, type Call, type Notice, type Round } from "./messages.js";
 import type { Settings } from "./settings.js";
@@ -11,7 +11,7 @@ import type { Settings } from "./settings.js";
 /** A call as it was checked. Its tool may change the input afterwards. */
 interface Checked {
   args: string;
-  options: CallOptions;
+  options: CheckOptions;
   ruling: Ruling | undefined;
 }
 

@@ -1,8 +1,8 @@
 // The loop guard for the Vercel AI SDK. It imports only the SDK's types.
 
-import type { ModelMessage, PrepareStepFunction, ToolSet } from "ai";
+import type { ModelMessage, Output, PrepareStepFunction, ToolLoopAgentSettings, ToolSet } from "ai";
 
-import { wrongType } from "../error.js";
+import { SigError, wrongType } from "../error.js";
 import { type Approval, guardApproval } from "./approval.js";
 import { Conversation } from "./conversation.js";
 import { modelThatSays } from "./last-words.js";
@@ -20,6 +20,18 @@ interface Hooks {
   prepareStep?: PrepareStep;
   prepareCall?: (call: Hooks) => PromiseLike<Hooks | undefined> | Hooks | undefined;
 }
+
+/** Any string. With a literal in the type, TypeScript does not widen a tool's name to `string`. */
+type Name = "" | (string & {});
+
+/** What a step may choose by a tool's name. */
+interface StepChoices {
+  activeTools?: readonly Name[] | undefined;
+  toolChoice?: Name | { type: Name; toolName: Name } | undefined;
+  [other: string]: unknown;
+}
+
+type ChoosesTools = (step: never) => StepChoices | undefined | PromiseLike<StepChoices | undefined>;
 
 interface Run {
   conversation: Conversation;
@@ -43,8 +55,21 @@ export class LoopGuard {
     this.#settings = new Settings(options);
   }
 
-  /** A guarded copy of the settings for `generateText`, `streamText` or `new ToolLoopAgent`. Their own hooks still run. */
-  attach<const SETTINGS extends { model: unknown }>(settings: SETTINGS): SETTINGS {
+  /** A guarded copy of the settings for `new ToolLoopAgent`. Their own hooks still run. */
+  attach<
+    const SETTINGS,
+    OPTIONS = never,
+    TOOLS extends ToolSet = Record<never, never>,
+    CONTEXT extends Record<string, unknown> = Record<string, unknown>,
+    OUTPUT extends Output.Output = never,
+  >(
+    settings: SETTINGS & ToolLoopAgentSettings<OPTIONS, TOOLS, CONTEXT, OUTPUT> & { prompt?: never; messages?: never },
+  ): SETTINGS;
+  /** A guarded copy of the settings for `generateText` or `streamText`. Their own hooks still run. */
+  attach<const SETTINGS extends { model: unknown }>(
+    settings: SETTINGS & { prepareStep?: ChoosesTools | undefined },
+  ): SETTINGS;
+  attach(settings: { model: unknown }): object {
     if (!settings?.model) {
       throw wrongType("what LoopGuard is attached to", "settings that have a model", settings);
     }
@@ -53,7 +78,7 @@ export class LoopGuard {
       // An agent may choose its tools and hooks anew for each call.
       return { ...settings, prepareCall: async (call: Hooks) => this.#hook((await prepareCall(call)) ?? call) };
     }
-    return this.#hook(settings as Hooks) as SETTINGS;
+    return this.#hook(settings as Hooks);
   }
 
   #hook(settings: Hooks): Hooks {
@@ -66,6 +91,10 @@ export class LoopGuard {
   }
 
   async #prepareStep(step: Parameters<PrepareStep>[0], own: Hooks): Promise<Awaited<ReturnType<PrepareStep>>> {
+    if (!step.initialMessages) {
+      // An older SDK passes over `toolApproval`, and would run every call that the guard refuses.
+      throw new SigError("unsupported", "LoopGuard needs version 7 or later of the AI SDK: npm install ai@7");
+    }
     const conversation = this.#catchUp(step);
     if (conversation.messageForUser) {
       return { model: modelThatSays(conversation.messageForUser), toolChoice: "auto" };

@@ -1,6 +1,7 @@
 import { invalid } from "../error.js";
-import { Guard } from "../guard.js";
-import type { CallOptions, Effect, GuardOptions } from "../types.js";
+import { GUARD_OPTIONS, Guard } from "../guard.js";
+import type { CheckOptions, Effect, GuardOptions } from "../types.js";
+import { checkNames, kindOf } from "../values.js";
 
 /** The guard's options, and two more that go by a tool's name. */
 export interface LoopGuardOptions extends GuardOptions {
@@ -16,11 +17,13 @@ export class Settings {
   readonly #effects: Map<string, Effect>;
   readonly #ignoredArguments: Map<string, readonly string[]>;
 
-  constructor({ effects = {}, ignoredArguments = {}, ...options }: LoopGuardOptions) {
+  constructor(given: LoopGuardOptions) {
+    checkNames(given, [...GUARD_OPTIONS, "effects", "ignoredArguments"]);
+    const { effects = {}, ignoredArguments = {}, ...options } = given;
     const guard = new Guard(options);
     this.#blankGuard = guard.snapshot();
-    this.#effects = new Map(Object.entries(effects));
-    this.#ignoredArguments = new Map(Object.entries(ignoredArguments));
+    this.#effects = byTool("effects", effects);
+    this.#ignoredArguments = byTool("ignoredArguments", ignoredArguments);
     for (const tool of [...this.#effects.keys(), ...this.#ignoredArguments.keys()]) {
       try {
         guard.check(tool, "{}", this.ofTool(tool));
@@ -34,7 +37,14 @@ export class Settings {
     return Guard.restore(this.#blankGuard);
   }
 
-  ofTool(tool: string): CallOptions {
+  ofTool(tool: string): CheckOptions {
     return { effect: this.#effects.get(tool), ignoredArguments: this.#ignoredArguments.get(tool) };
   }
+}
+
+function byTool<T>(option: string, given: Readonly<Record<string, T>>): Map<string, T> {
+  if (kindOf(given) !== "Object") {
+    throw invalid(option, `expected an object by the tool's name, and found ${kindOf(given)}`);
+  }
+  return new Map(Object.entries(given));
 }

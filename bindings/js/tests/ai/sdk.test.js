@@ -192,8 +192,16 @@ test("a mistake is refused at once", () => {
     [{ effects: { mail: "sends" } }, /"mail".*sends/],
     [{ ignoredArguments: { ls: ["reason"] } }, /"ls".*pointer/],
     [{ ignoredArguments: { ls: "/reason" } }, /"ls".*array/],
+    [{ ignoredArguments: ["/reason"] }, /by the tool's name/],
+    [{ efects: {} }, /"efects".*effects/],
   ]) {
     assert.throws(() => new LoopGuard(options), { kind: "invalid_argument", message });
   }
   assert.throws(() => new LoopGuard().attach(new World({}).model), { message: /settings that have a model/ });
+});
+
+test("version 6 of the SDK, which would run refused calls, is an error before the first request", async () => {
+  const { model, prepareStep } = new LoopGuard().attach({ model: new World({}).model });
+  const stepOfVersion6 = { model, steps: [], stepNumber: 0, messages: [], experimental_context: undefined };
+  await assert.rejects(prepareStep(stepOfVersion6), { kind: "unsupported", message: /ai@7/ });
 });

@@ -39,3 +39,25 @@ result.staticToolResults[0]?.output satisfies string | undefined;
 streamText(guard.attach({ model, tools, prompt: "Hello", onChunk: ({ chunk }) => void chunk.type }));
 const agent = new ToolLoopAgent(guard.attach({ model, tools, instructions: "Be brief." }));
 (await agent.generate({ prompt: "Hello" })).staticToolCalls[0]?.input.path satisfies string | undefined;
+
+// Hooks may name tools, as they may without the guard.
+const prompt = "Hello";
+streamText(guard.attach({ model, tools, prompt, prepareStep: () => ({ activeTools: ["ls"] }) }));
+generateText(
+  guard.attach({ model, tools, prompt, prepareStep: async () => ({ toolChoice: { type: "tool", toolName: "ls" } }) }),
+);
+generateText({ ...guard.attach({ model, tools, prepareStep: () => ({ activeTools: ["ls"] }) }), prompt });
+// @ts-expect-error: there is no such tool.
+generateText(guard.attach({ model, tools, prompt, prepareStep: () => ({ activeTools: ["rm"] }) }));
+
+const personal = new ToolLoopAgent(
+  guard.attach({
+    model,
+    tools,
+    output: Output.object({ schema: z.object({ files: z.number() }) }),
+    callOptionsSchema: z.object({ user: z.string() }),
+    prepareCall: ({ options, ...call }) => ({ ...call, instructions: options.user, activeTools: ["ls"] }),
+    prepareStep: ({ steps }) => ({ activeTools: steps[0]?.staticToolCalls[0]?.input.path ? [] : ["ls"] }),
+  }),
+);
+(await personal.generate({ prompt, options: { user: "Ann" } })).output.files satisfies number;
