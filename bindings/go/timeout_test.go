@@ -198,6 +198,25 @@ func TestTheWholeRoundMayTimeOut(t *testing.T) {
 	contains(t, outcome.Results[1].Text, "the round timed out")
 }
 
+func TestARewriterThatHangsDoesNotOutlastTheRound(t *testing.T) {
+	entered, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	hooks := &sig.Hooks{Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result {
+		close(entered)
+		<-release
+		return result
+	}}
+	secret := func(context.Context, *sig.Job) (sig.Result, error) { return sig.Result{Text: "hunter2"}, nil }
+	h := newHost(t).tool("pay", sig.EffectExternal, secret).tool("write", sig.EffectWrite, mustNotRun(t))
+	round := h.plan(sig.RoundOptions{TotalTimeout: never, Grace: never, Hooks: hooks}, "pay", "write")
+	wait := runAside(background, round)
+	<-entered
+	check(round.Advance(never))
+	check(round.Advance(never))
+	wait()
+	contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
+}
+
 func TestATimeoutBelowAMicrosecondIsStillOne(t *testing.T) {
 	h := newHost(t).tool("read", sig.EffectRead, untilCancelled)
 	equal(t, statuses(h.dispatchWith(background, sig.RoundOptions{Timeout: 1}, "read")), "cancelled")
