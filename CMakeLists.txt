@@ -6,18 +6,30 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(libsig VERSION ${version} DESCRIPTION "The tool layer of an LLM agent" LANGUAGES C)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml)
 
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    message(FATAL_ERROR "libsig's CMake build supports Linux only, not ${CMAKE_SYSTEM_NAME}.")
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux for_linux)
+if(NOT (for_linux OR APPLE OR WIN32))
+    message(FATAL_ERROR "libsig's CMake build supports Linux, macOS and Windows, but not ${CMAKE_SYSTEM_NAME}.")
 endif()
 
+option(LIBSIG_STATIC "Have a static library too, which needs Linux and GNU binutils" ${for_linux})
 option(LIBSIG_SCHEMA "Be able to validate arguments against their tool's JSON Schema" OFF)
-option(LIBSIG_INSTALL "Build both libraries, and install them" ${PROJECT_IS_TOP_LEVEL})
+option(LIBSIG_INSTALL "Build the libraries, and install them" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(LIBSIG_BUILD_EXAMPLES "Build the C examples" OFF PROJECT_IS_TOP_LEVEL OFF)
 cmake_dependent_option(LIBSIG_BUILD_TESTS "Build the examples and tests; scripts/test gets the tools they need" OFF
-    "PROJECT_IS_TOP_LEVEL;LIBSIG_INSTALL" OFF)
+    "PROJECT_IS_TOP_LEVEL;LIBSIG_INSTALL;LIBSIG_STATIC" OFF)
 
-include(cmake/Libraries.cmake)
+# build.rs gives cargo's own libsig.so the same SONAME.
+set(libsig_soversion 0)
+
+include(cmake/Cargo.cmake)
+if(NOT LIBSIG_STATIC)
+    include(cmake/SharedOnly.cmake)
+elseif(for_linux)
+    include(cmake/SharedAndStatic.cmake)
+else()
+    message(FATAL_ERROR "libsig has a static library only on Linux. Build with -DLIBSIG_STATIC=OFF.")
+endif()
 
 if(LIBSIG_INSTALL)
     include(cmake/Install.cmake)

@@ -25,10 +25,12 @@ add_installed_test(snapshot-go-to-zig binding tests/scenario/snapshot-go-to-zig.
 add_installed_test(release-go release tests/releases/run go)
 add_installed_test(release-zig release tests/releases/run zig)
 
-foreach(consumer pkg-config find-package fetch-content tarball beside-rust go go-guard zig rust-git rust-package)
+foreach(consumer pkg-config find-package fetch-content shared-only tarball beside-rust go go-guard zig rust-git rust-package)
     add_installed_test(consumer-${consumer} consumer tests/consumers/run ${consumer} "${PROJECT_BINARY_DIR}")
 endforeach()
 # These share one target directory.
-set_tests_properties(consumer-fetch-content consumer-rust-git consumer-rust-package PROPERTIES RESOURCE_LOCK cargo)
+set_tests_properties(consumer-fetch-content consumer-shared-only consumer-rust-git consumer-rust-package
+    PROPERTIES RESOURCE_LOCK cargo)
 # The long ones start first, so that the short ones fill the gaps.
-set_tests_properties(install go consumer-go-guard zig release-zig consumer-zig consumer-rust-git consumer-rust-package consumer-fetch-content PROPERTIES COST 100)
+set_tests_properties(install go consumer-go-guard zig release-zig consumer-zig consumer-rust-git consumer-rust-package
+    consumer-fetch-content consumer-shared-only PROPERTIES COST 100)

@@ -7,6 +7,10 @@ target_compile_definitions(libsig_c_flags INTERFACE _XOPEN_SOURCE=700)
 
 add_executable(demo demo.c)
 target_link_libraries(demo PRIVATE sig::sig libsig_c_flags)
+if(WIN32)
+    # Windows has no rpath, and looks for a DLL beside the program.
+    add_custom_command(TARGET demo POST_BUILD COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:sig::sig> $<TARGET_FILE_DIR:demo>)
+endif()
 
 find_library(LIBSIG_CJSON cjson)
 find_path(LIBSIG_CJSON_INCLUDE cjson/cJSON.h)
