@@ -223,3 +223,38 @@ fn the_installed_line_works_from_any_folder_name_and_fails_no_call_once_the_prog
     assert_eq!(reply_of(start(shell(line), "")), json!({}));
     assert!(home.status().contains("is gone; install it again"));
 }
+
+#[cfg(windows)]
+#[test]
+fn the_installed_line_works_in_cmd_from_a_folder_with_spaces_and_starts_with_no_quote() {
+    use std::os::windows::process::CommandExt;
+
+    let home =
+        Home::of(Folder::new().with("Ann O'Neil (2)/guard.toml", "[thresholds]\nrepeat = { warn = 2, block = 2 }"));
+    let [program, config] = ["sig.exe", "guard.toml"].map(|name| home.folder.path("Ann O'Neil (2)").join(name));
+    fs::copy(env!("CARGO_BIN_EXE_sig"), &program).unwrap();
+    let at_home = |program: &std::ffi::OsStr| {
+        let mut command = std::process::Command::new(program);
+        command.env_clear().env("USERPROFILE", home.folder.path("")).env("LIBSIG_STATE_DIR", home.folder.path("state"));
+        command
+    };
+    let install = || output(at_home(program.as_ref()).args(["hook", "install", CODEX, "--config"]).arg(&config)).stdout;
+    assert!(install().starts_with("Installed") && install().starts_with("Already"));
+    let settings = read(&home, ".codex/hooks.json");
+    let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert!(!line.starts_with('"'), "PowerShell would not run {line}");
+
+    let agent = home.agent(CODEX);
+    agent.read_again(2);
+    let mut shell = at_home(&std::env::var_os("ComSpec").unwrap());
+    shell.args(["/s", "/c"]).raw_arg(format!("\"{line}\""));
+    assert_eq!(letter(&reply_of(start(shell, agent.event("PreToolUse", &agent.shell("cat a.txt"))))), 'b');
+}
+
+#[cfg(windows)]
+#[test]
+fn a_path_that_a_shell_of_windows_would_change_is_refused() {
+    let home = Home::of(Folder::new().with("$mine/guard.toml", ""));
+    home.hook(&["install", CODEX, "--config", "$mine/guard.toml"]).assert_error("a shell would change");
+    assert!(!home.folder.path(".codex").exists());
+}

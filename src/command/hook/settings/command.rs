@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
 
 use crate::command::hook::protocol::Protocol;
 
@@ -39,10 +39,14 @@ impl HookCommand {
 
 fn quoted(path: &Path) -> anyhow::Result<String> {
     let text = path.to_str().with_context(|| format!("JSON cannot hold the name {}", path.display()))?;
-    if cfg!(windows) {
-        // A harness may use Git Bash, cmd or PowerShell, and all of them take this form.
-        let text = text.replace('\\', "/");
-        return Ok(if text.contains(' ') { format!("\"{text}\"") } else { text });
-    }
-    Ok(shlex::try_quote(text)?.into_owned())
+    if cfg!(windows) { quoted_for_windows(text) } else { Ok(shlex::try_quote(text)?.into_owned()) }
+}
+
+/// A harness may use Git Bash, cmd or PowerShell. All of them take `C:/"Program Files/sig.exe"`, whereas PowerShell
+/// would take a word that starts with a quote for a string, and not for a program.
+fn quoted_for_windows(path: &str) -> anyhow::Result<String> {
+    ensure!(!path.contains(['$', '`', '%']), "a shell would change the $, ` or % in {path}; move it to another folder");
+    let path = path.replace('\\', "/");
+    let needs_quotes = path.contains(|letter: char| !letter.is_alphanumeric() && !"/:._-".contains(letter));
+    Ok(if needs_quotes { path.replacen('/', "/\"", 1) + "\"" } else { path })
 }
