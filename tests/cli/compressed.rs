@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::json;
 
-use super::support::{Folder, audit, lines, looping, progressing};
+use super::support::{Folder, audit, lines, looping, native, progressing};
 
 type Pack = fn(&[u8]) -> Vec<u8>;
 
@@ -67,7 +67,7 @@ fn a_folder_gives_its_compressed_logs() {
         .with("manual.1.gz", gzip(b".TH SIG 1"))
         .with("settings.json.zst", zstd(b"{}"));
     let output = folder.sig(&["audit", "--json", "."]);
-    assert_eq!(output.each("file"), json!(["./a.jsonl.gz", "./b.jsonl.1.GZ", "./c.jsonl.zst", "./d.json"]));
+    assert_eq!(output.files(), ["./a.jsonl.gz", "./b.jsonl.1.GZ", "./c.jsonl.zst", "./d.json"]);
     assert!(output.status == 1 && output.stderr.starts_with("note: skipped 2 files"), "{}", output.stderr);
     folder.sig(&["audit", "--html", "new.jsonl.gz", "."]).assert_error("looks like a log");
 }
@@ -141,7 +141,11 @@ fn other_packings_are_never_skipped_in_silence() {
     let found = folder.sig(&["audit", "."]);
     assert_eq!(found.status, 0);
     for (name, _, packing) in archives {
-        assert!(found.stderr.contains(&format!("warning: ./{name}: skipped: it is an archive")), "{}", found.stderr);
+        assert!(
+            found.stderr.contains(&native(&format!("warning: ./{name}: skipped: it is an archive"))),
+            "{}",
+            found.stderr
+        );
         folder.sig(&["audit", name]).assert_error(&format!("{name}: it is packed with {packing}; unpack it"));
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{Folder, audit, counts, lines, looping, progressing};
+use super::support::{Folder, audit, counts, lines, looping, no_such_file, progressing};
 
 fn sample() -> Vec<Value> {
     let call = json!({"tool": "grüß", "args": {"to": ["🌍", 1.5]}, "result": {"said": "héllo"}, "is_error": false});
@@ -127,7 +127,7 @@ fn a_folder_gives_its_logs_in_the_order_of_their_names() {
     let folder = logs.iter().fold(Folder::new(), |folder, name| folder.with(name, &log));
     let folder = others.iter().fold(folder, |folder, name| folder.with(name, "no log"));
     let output = folder.sig(&["audit", "--json", "first.log", "logs"]);
-    assert_eq!(output.each("file"), json!(["first.log", "logs/a/z.JSON", "logs/b.jsonl", "logs/c.ndjson"]));
+    assert_eq!(output.files(), ["first.log", "logs/a/z.JSON", "logs/b.jsonl", "logs/c.ndjson"]);
     assert_eq!(output.status, 0);
 }
 
@@ -135,7 +135,7 @@ fn a_folder_gives_its_logs_in_the_order_of_their_names() {
 fn missing_files_and_folders_without_logs_are_errors() {
     let folder = Folder::new().with("docs/notes.txt", "").with("a.jsonl", lines(&progressing(1)));
     let output = folder.sig(&["audit", "--json", "gone.jsonl", "docs", "a.jsonl"]);
-    output.assert_error("gone.jsonl: No such file");
+    output.assert_error(&no_such_file("gone.jsonl"));
     output.assert_error("docs: the folder holds no file that ends in .json");
     assert_eq!(output.each("file"), json!(["a.jsonl"]));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{Folder, lines, looping, progressing};
+use super::support::{Folder, lines, looping, native, progressing};
 
 const SESSION: &str = "projects/-home-me-app/20ddae6f-e4e5-4a68-a8d6-0c8e6a88554a";
 
@@ -75,7 +75,7 @@ fn what_is_no_log_is_counted_as_skipped() {
     assert_eq!((listed.status, listed.each("calls")), (0, json!([1, 1, 1])));
     assert!(listed.stderr.contains(&format!("note: skipped {count} files")) && !listed.stderr.contains("invented"));
     for (name, _) in other_files() {
-        assert!(listed.stderr.contains(&format!("note: ./{name}: skipped: ")), "{name}: {}", listed.stderr);
+        assert!(listed.stderr.contains(&native(&format!("note: ./{name}: skipped: "))), "{name}: {}", listed.stderr);
     }
 }
 
@@ -114,8 +114,8 @@ fn a_log_that_cannot_be_read_is_an_error_in_a_folder_too() {
     ];
     let folder = logs.iter().fold(Folder::new(), |folder, (name, content, _)| folder.with(name, content));
     let output = folder.with("good.jsonl", &trace).sig(&["audit", "--json", "."]);
-    logs.iter().for_each(|(name, _, cause)| output.assert_error(&format!("error: ./{name}{cause}")));
-    assert_eq!(output.each("file"), json!(["./good.jsonl"]));
+    logs.iter().for_each(|(name, _, cause)| output.assert_error(&native(&format!("error: ./{name}{cause}"))));
+    assert_eq!(output.files(), ["./good.jsonl"]);
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn overlapping_arguments_and_hard_links_count_a_run_once() {
     }
     let paths = ["logs/old", "logs", "./logs/a.jsonl", "logs/", "-", "logs/old/../old", "-"];
     let output = folder.pipe(&log, &[&["audit", "--json"], &paths[..]].concat());
-    assert_eq!((output.status, output.each("file")), (0, json!(["logs/old/b.jsonl", "logs/a.jsonl", "-"])));
+    assert_eq!((output.status, json!(output.files())), (0, json!(["logs/old/b.jsonl", "logs/a.jsonl", "-"])));
 }
 
 #[test]

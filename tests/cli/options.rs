@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{Folder, audit, calls_with, lines, looping, progressing};
+use super::support::{Folder, audit, calls_with, lines, looping, no_such_file, progressing};
 
 #[test]
 fn flags_set_the_thresholds() {
@@ -50,7 +50,7 @@ fn bad_options_are_one_clear_error() {
     with(&["--stop-after", "soon"]).assert_error(r#"a count, "off" or "default""#);
     with(&["--at", "traj"]).assert_error("starts with a slash");
     with(&["--config", "typo.toml"]).assert_error("typo.toml:2: unknown field `stop`");
-    with(&["--config", "gone.toml"]).assert_error("gone.toml: No such file");
+    with(&["--config", "gone.toml"]).assert_error(&no_such_file("gone.toml"));
     with(&["--tools", "log.jsonl"]).assert_error("log.jsonl:1: expected an MCP tools/list result");
     let bad_mask = with(&["--mask", "("]);
     bad_mask.assert_error("mask");

@@ -69,13 +69,18 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
     assert!(!is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
 }
 
+/// Windows allows no control character and no angle bracket in a file's name.
+fn file_name(name: &str) -> String {
+    name.replace(|letter: char| cfg!(windows) && (letter.is_ascii_control() || "<>".contains(letter)), "")
+}
+
 #[test]
 fn a_log_cannot_drive_the_terminal() {
     let hostile = "\x1b]0;title\x07\u{9b}2J\r\u{202e}";
     let call = json!({"tool": hostile, "args": hostile, "result": hostile});
     let folder = Folder::new()
-        .with(&format!("{hostile}.jsonl"), lines(&vec![call; 9]))
-        .with(&format!("{hostile}.json"), lines(&[json!({"tool": "t", "effect": hostile})]));
+        .with(&file_name(&format!("{hostile}.jsonl")), lines(&vec![call; 9]))
+        .with(&file_name(&format!("{hostile}.json")), lines(&[json!({"tool": "t", "effect": hostile})]));
     for flags in [&["audit", "."][..], &["audit", ".", "--json"]] {
         let shown = output(folder.command(flags).env("CLICOLOR_FORCE", "1"));
         for text in [shown.stdout, shown.stderr] {
@@ -111,7 +116,8 @@ fn the_page_holds_every_call_and_needs_nothing_else() {
 fn a_log_stays_text_on_the_page() {
     let hostile = r#""'></pre></style><img onerror=alert(1)>"#;
     let call = json!({"tool": hostile, "args": {hostile: hostile}, "result": hostile});
-    let folder = Folder::new().with("<img>.jsonl", lines(&vec![call; 9])).with("<img>.json", "<img>");
+    let folder =
+        Folder::new().with(&file_name("<img>.jsonl"), lines(&vec![call; 9])).with(&file_name("<img>.json"), "<img>");
     folder.sig(&["audit", ".", "--html", "page.html"]);
     let page = folder.read("page.html");
     assert!(page.contains("onerror=alert(1)") && !page.contains("<img") && !page.contains(r#""'"#));

@@ -1,6 +1,6 @@
 use std::fs;
 use std::io::{Seek, Write};
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
@@ -27,6 +27,11 @@ impl Output {
     /// One field of every run.
     pub fn each(&self, field: &str) -> Value {
         self.runs().iter().map(|run| run[field].clone()).collect()
+    }
+
+    /// The file of every run, with `/` between folders on any system.
+    pub fn files(&self) -> Vec<String> {
+        self.runs().iter().map(|run| run["file"].as_str().unwrap().replace(MAIN_SEPARATOR, "/")).collect()
     }
 
     #[track_caller]
@@ -81,6 +86,16 @@ impl Folder {
         file.rewind().unwrap();
         output(self.command(args).stdin(file))
     }
+}
+
+/// This system's words for a missing file. Unix and Windows give that error the same number.
+pub fn no_such_file(name: &str) -> String {
+    format!("{name}: {}", std::io::Error::from_raw_os_error(2))
+}
+
+/// A path as this system writes it.
+pub fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 pub fn output(command: &mut Command) -> Output {
