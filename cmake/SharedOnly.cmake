@@ -17,7 +17,8 @@ elseif(APPLE)
     set(link_library libsig.dylib)
     # Cargo's own install name is the file's path in the build tree.
     set(soname "@rpath/${shared_library}")
-    set(rustc_arguments "-Clink-arg=-Wl,-install_name,${soname}" "-Clink-arg=-Wl,-current_version,${PROJECT_VERSION}")
+    set(rustc_arguments "-Clink-arg=-Wl,-install_name,${soname}" "-Clink-arg=-Wl,-current_version,${PROJECT_VERSION}"
+        "-Clink-arg=-Wl,-compatibility_version,${libsig_soversion}")
 else()
     set(cargo_library libsig.so)
     set(shared_library libsig.so.${libsig_soversion})

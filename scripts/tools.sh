@@ -6,6 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 readonly GO_VERSION=1.26.8 ZIG_VERSION=0.16.0 STATICCHECK_VERSION=v0.8.2
 readonly MYPY_VERSION=2.5.0 PYCPARSER_VERSION=3.12 RUFF_VERSION=0.17.5
+readonly MATURIN_VERSION=1.17.1 ZIGBUILD_VERSION=0.24.1
 readonly TOOLS=$PWD/.tools
 
 export PATH=$TOOLS/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
@@ -72,17 +73,24 @@ need() {
 
 declare -rA DEBIAN_PACKAGES=(
     [c++]=g++ [cjson]=libcjson-dev [cmake]=cmake [git]=git [libclang]=libclang-dev [make]=make [pkg-config]=pkg-config
-    [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils [chromium]=chromium
+    [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils [chromium]=chromium [zip]=zip
+    [llvm-objdump]=llvm [unzip]=unzip [mingw]=gcc-mingw-w64-x86-64 [wine]=wine [qemu-aarch64]=qemu-user
+    [aarch64-linux-gnu-ld]=binutils-aarch64-linux-gnu [aarch64-linux-gnu-gcc]=gcc-aarch64-linux-gnu
+    [aarch64-libc]=libc6-dev-arm64-cross
 )
 
 have() {
     case $1 in
+    aarch64-libc) [[ -e /usr/aarch64-linux-gnu/lib/libc.so ]] ;;
     cargo-fuzz) cargo fuzz --version ;;
+    cargo-zigbuild) [[ $(cargo-zigbuild --version) == "cargo-zigbuild $ZIGBUILD_VERSION" ]] ;;
     cjson) cc -E -include cjson/cJSON.h - </dev/null ;;
     clippy) cargo clippy --version ;;
     go) printf 'go%s\n' "${GO_VERSION%.*}" "$(GOTOOLCHAIN=local go env GOVERSION | sed s/^go//)" | sort --version-sort --check ;;
     js-tools) cmp bindings/js/{,node_modules/installed-}package-lock.json ;;
     libclang) [[ -d ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' || compgen -G '/usr/lib*/libclang.so' ;;
+    maturin) [[ $(maturin --version) == "maturin $MATURIN_VERSION" ]] ;;
+    mingw) on_path x86_64-w64-mingw32-gcc ;;
     mypy) [[ $("$TOOLS/bin/mypy" --version) == "mypy $MYPY_VERSION "* ]] ;;
     node) on_path npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ;;
     pycparser) [[ $("$TOOLS/python/bin/pip" freeze) == *"pycparser==$PYCPARSER_VERSION"* ]] ;;
@@ -91,7 +99,6 @@ have() {
     rustfmt) cargo fmt --version ;;
     staticcheck) [[ $(staticcheck -version) == *"${STATICCHECK_VERSION#v})" ]] ;;
     venv) python3 -c 'import ensurepip, venv' ;;
-    wasm32) [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] ;;
     zig) [[ $(zig version) == "$ZIG_VERSION" ]] ;;
     *) on_path "$1" ;;
     esac &>/dev/null
@@ -132,6 +139,16 @@ get_js-tools() {
     say "Installing into bindings/js/node_modules/ with npm: the package's development tools"
     npm ci --prefix bindings/js --ignore-scripts --no-audit --no-fund --loglevel=error
     cp bindings/js/{,node_modules/installed-}package-lock.json
+}
+
+get_cargo-zigbuild() {
+    pip_install --no-deps "cargo-zigbuild==$ZIGBUILD_VERSION"
+    put_on_path "$TOOLS/python/bin/cargo-zigbuild"
+}
+
+get_maturin() {
+    pip_install "maturin==$MATURIN_VERSION"
+    put_on_path "$TOOLS/python/bin/maturin"
 }
 
 get_mypy() {
@@ -196,8 +213,8 @@ get_rustfmt() {
     rustup_install rustfmt
 }
 
-get_wasm32() {
-    rustup_install rust-std-wasm32-unknown-unknown
+need_rust_target() {
+    [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup_install "rust-std-$1"
 }
 
 rustup_install() {
