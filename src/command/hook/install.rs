@@ -47,7 +47,15 @@ pub fn uninstall(target: &Target) -> anyhow::Result<()> {
     settings.remove_hook()?;
     let state =
         target.finish(&settings, ["Would remove the guard from", "Removed the guard from", "No guard is in"])?;
-    say(&[format!("{state} {}", settings.path.display())])
+    let mut lines = vec![format!("{state} {}", settings.path.display())];
+
+    let others = Target { project: !target.project, ..*target }.settings().ok();
+    if let Some(others) = others.filter(|others| others.path != settings.path && !others.hook_entries().is_empty()) {
+        let (harness, flag) = (target.harness.protocol().name(), if target.project { "" } else { " --project" });
+        let path = others.path.display();
+        lines.push(format!("It is still installed in {path}. To remove it there: sig hook uninstall {harness}{flag}"));
+    }
+    say(&lines)
 }
 
 impl Target {

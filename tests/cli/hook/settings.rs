@@ -170,6 +170,17 @@ fn the_settings_are_looked_for_where_the_harness_looks() {
 }
 
 #[test]
+fn uninstall_says_where_the_guard_is_still_installed() {
+    let home = Home::of(Folder::new().with("project/README", ""));
+    let in_project = |args: &[&str]| output(home.command(args).current_dir(home.folder.path("project"))).stdout;
+    in_project(&["install", CLAUDE, "--project"]);
+    assert!(in_project(&["uninstall", CLAUDE]).ends_with("sig hook uninstall claude-code --project\n"));
+    in_project(&["install", CLAUDE]);
+    assert!(in_project(&["uninstall", CLAUDE, "--project"]).ends_with("sig hook uninstall claude-code\n"));
+    assert!(!in_project(&["uninstall", CLAUDE]).contains("still installed"));
+}
+
+#[test]
 fn settings_that_turn_all_hooks_off_are_pointed_out() {
     let home = Home::of(Folder::new().with(CLAUDE_FILE, r#"{"disableAllHooks": true}"#));
     assert!(home.hook(&["install", CLAUDE]).stderr.contains("disableAllHooks"));
