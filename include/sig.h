@@ -1109,12 +1109,12 @@ typedef struct sig_round_options {
     void (*gate)(void *user, const sig_planned_call *call, const sig_gate *gate);
     // Optional. It sees all that tools give before anything keeps it: results, failed attempts and errors. It may
     // replace each with sig_rewrite_replace, and may run on several threads at once.
-    void (*rewrite)(void *user,
-                    const sig_planned_call *call,
-                    const sig_result *result,
-                    const sig_rewrite *rewrite);
+    void (*rewriter)(void *user,
+                     const sig_planned_call *call,
+                     const sig_result *result,
+                     const sig_rewrite *rewrite);
     // Optional. The events of one round come to it one at a time and in order, and no batch starts meanwhile.
-    void (*observe)(void *user, const sig_event *event);
+    void (*observer)(void *user, const sig_event *event);
     // Optional. It runs once for each round that was made with these options, when that round and its children are
     // freed and their tools have returned. A tool that timed out may hold it back, and then runs it on its own thread.
     void (*deinit)(void *user);

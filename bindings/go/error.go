@@ -34,9 +34,9 @@ const (
 	ErrNotFound ErrorKind = C.LIBSIG_ERROR_NOT_FOUND
 	// ErrOwnedBySource says that the tool belongs to a source, and goes only with it.
 	ErrOwnedBySource ErrorKind = C.LIBSIG_ERROR_OWNED_BY_SOURCE
-	// ErrBusy says that a round is still open.
+	// ErrBusy says that a round is still open, it is being run already, or the call is held.
 	ErrBusy ErrorKind = C.LIBSIG_ERROR_BUSY
-	// ErrAnswered says that the call already has its result.
+	// ErrAnswered says that it is too late for that: the call has its result, is not to run, or is not held.
 	ErrAnswered ErrorKind = C.LIBSIG_ERROR_ANSWERED
 	// ErrFormat is JSON that is not the provider message, tool list or snapshot it was said to be.
 	ErrFormat ErrorKind = C.LIBSIG_ERROR_FORMAT

@@ -37,8 +37,8 @@ type EventKind int32
 const (
 	// EventPlanned says that it has its place in the plan. It may be held. This comes first, and once.
 	EventPlanned EventKind = C.LIBSIG_EVENT_PLANNED
-	// EventStarted says that it is about to run, and does not before the observer has returned. If the observer calls
-	// [Round.Interrupt], it is cancelled instead. A retry is no new start.
+	// EventStarted says that it will run once the observer has returned. If the observer calls [Round.Interrupt], it is
+	// cancelled instead. A retry does not give this event again.
 	EventStarted EventKind = C.LIBSIG_EVENT_STARTED
 	// EventEnded says that it has its result. This comes once for every call, also for one that did not run.
 	EventEnded EventKind = C.LIBSIG_EVENT_ENDED

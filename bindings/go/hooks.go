@@ -40,10 +40,10 @@ func (h *Hooks) attach(options *C.sig_round_options) {
 		options.gate = (*[0]byte)(C.libsigGoGate)
 	}
 	if h.Rewriter != nil {
-		options.rewrite = (*[0]byte)(C.libsigGoRewrite)
+		options.rewriter = (*[0]byte)(C.libsigGoRewrite)
 	}
 	if h.Observer != nil {
-		options.observe = (*[0]byte)(C.libsigGoObserve)
+		options.observer = (*[0]byte)(C.libsigGoObserve)
 	}
 }
 
@@ -101,7 +101,7 @@ type GateAnswer struct {
 	Action GateAction
 	// Reason tells the model why the call is refused.
 	Reason string
-	// Args, if not nil, go to the tool in place of the model's. They are validated too. The guard goes by the model's.
+	// Args, if not nil, go to the tool in place of the model's. They are validated too. The guard judges the model's.
 	Args []byte
 }
 

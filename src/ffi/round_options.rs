@@ -45,7 +45,7 @@ pub struct sig_round_options {
     pub gate: Option<unsafe extern "C" fn(user: *mut c_void, call: *const sig_planned_call, gate: *const sig_gate)>,
     /// Optional. It sees all that tools give before anything keeps it: results, failed attempts and errors. It may
     /// replace each with sig_rewrite_replace, and may run on several threads at once.
-    pub rewrite: Option<
+    pub rewriter: Option<
         unsafe extern "C" fn(
             user: *mut c_void,
             call: *const sig_planned_call,
@@ -54,7 +54,7 @@ pub struct sig_round_options {
         ),
     >,
     /// Optional. The events of one round come to it one at a time and in order, and no batch starts meanwhile.
-    pub observe: Option<unsafe extern "C" fn(user: *mut c_void, event: *const sig_event)>,
+    pub observer: Option<unsafe extern "C" fn(user: *mut c_void, event: *const sig_event)>,
     /// Optional. It runs once for each round that was made with these options, when that round and its children are
     /// freed and their tools have returned. A tool that timed out may hold it back, and then runs it on its own thread.
     pub deinit: Option<unsafe extern "C" fn(user: *mut c_void)>,
@@ -125,20 +125,20 @@ impl GivenOptions {
                 sig_gate::ask(call, |call, sink| unsafe { gate(user.pointer(), call, sink) })
             });
         }
-        if let Some(rewrite) = given.rewrite {
+        if let Some(rewriter) = given.rewriter {
             let user = user.clone();
             options = options.with_rewriter(move |call, result| {
                 // SAFETY: as above.
                 sig_rewrite::ask(call, result, |call, result, sink| unsafe {
-                    rewrite(user.pointer(), call, result, sink)
+                    rewriter(user.pointer(), call, result, sink)
                 })
             });
         }
-        if let Some(observe) = given.observe {
+        if let Some(observer) = given.observer {
             let user = user.clone();
             options = options.with_observer(move |event| {
                 // SAFETY: as above.
-                sig_event::tell(event, |event| unsafe { observe(user.pointer(), event) });
+                sig_event::tell(event, |event| unsafe { observer(user.pointer(), event) });
             });
         }
         Ok(Self { options, user, deinit: given.deinit })

@@ -16,7 +16,7 @@ static sig_round *answered_with_limit(size_t limit) {
     size_t rewriter_saw = 0;
     sig_part parts[] = {{sig_bytes(long_text, LENGTH), S("")}, {sig_bytes(long_text, LENGTH), S("image/png")}};
     sig_round_options *options =
-        NEW(sig_round_options, .max_result_bytes = limit, .rewrite = note_length, .user = &rewriter_saw);
+        NEW(sig_round_options, .max_result_bytes = limit, .rewriter = note_length, .user = &rewriter_saw);
     sig_round *round = plan_with(&h, options, CALLS(CALL("read", "{}")));
     OK(sig_round_complete(round, 0, NEW(sig_result, .parts = parts, .part_count = COUNT(parts)), NULL));
     OK(sig_round_finish(round, NULL));

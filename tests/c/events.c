@@ -32,7 +32,7 @@ static void write_down(void *user, const sig_event *event) {
         detail);
 }
 
-#define OPTIONS(...) NEW(sig_round_options, .observe = write_down, .gate = hold_barriers, .user = heard, __VA_ARGS__)
+#define OPTIONS(...) NEW(sig_round_options, .observer = write_down, .gate = hold_barriers, .user = heard, __VA_ARGS__)
 #define CHECK_HEARD(expected) (CHECK_STR(S(heard), expected), heard[0] = '\0')
 
 static void every_call_is_planned_and_ended_however_it_goes(void) {
@@ -106,7 +106,7 @@ static void the_events_of_parallel_calls_come_one_at_a_time(void) {
         calls[i] = CALL("read", args[i]);
     }
     sig_round *round = dispatch_with(
-        &h, NEW(sig_round_options, .max_parallel = 4, .observe = count_alone, .user = &calls_heard), calls, MANY);
+        &h, NEW(sig_round_options, .max_parallel = 4, .observer = count_alone, .user = &calls_heard), calls, MANY);
     for (size_t i = 0; i < MANY; i++) CHECK_EQ(calls_heard.next[i], LIBSIG_EVENT_ENDED + 1);
     sig_round_free(round);
 }

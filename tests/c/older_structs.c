@@ -66,7 +66,7 @@ static void replace_with_an_older_result(
 }
 
 static void without_its_hash_a_result_whose_text_and_parts_differ_gives_neither(void) {
-    sig_round_options *options = NEW(sig_round_options, .rewrite = replace_with_an_older_result);
+    sig_round_options *options = NEW(sig_round_options, .rewriter = replace_with_an_older_result);
     sig_round *round = dispatch_with(&h, options, CALLS(CALL("read", "\"secret\"")));
     sig_result result = result_at(round, 0);
     CHECK(result.status == LIBSIG_RESULT_OK && contains(result.text, "left out") && !contains(result.text, "secret"));

@@ -54,8 +54,8 @@ static void run_two_writes(const sig_round_options *options, const char *first, 
 
 static void every_hook_may_read_and_save_its_round(void) {
     int looks = 0;
-    run_two_writes(NEW(sig_round_options, .user = &looks, .gate = look_at_the_gate, .rewrite = look_in_the_rewriter,
-                       .observe = look_in_the_observer, .deinit = play_the_next_round),
+    run_two_writes(NEW(sig_round_options, .user = &looks, .gate = look_at_the_gate, .rewriter = look_in_the_rewriter,
+                       .observer = look_in_the_observer, .deinit = play_the_next_round),
         "1", "2");
     CHECK_EQ(looks, 2 * (1 + 1 + 3));
     sig_round_free(current);
@@ -72,7 +72,7 @@ static void approve(void *depth, const sig_event *event) {
 
 static void the_observer_may_decide(void) {
     int depth = 0;
-    run_two_writes(NEW(sig_round_options, .user = &depth, .gate = hold_barriers, .observe = approve), "3", "4");
+    run_two_writes(NEW(sig_round_options, .user = &depth, .gate = hold_barriers, .observer = approve), "3", "4");
     CHECK_EQ(result_at(current, 0).status, LIBSIG_RESULT_REFUSED);
     CHECK_STR(result_at(current, 1).text, "4");
     sig_round_free(current);
@@ -87,7 +87,7 @@ static void finish_after_one(void *ends, const sig_event *event) {
 
 static void the_observer_may_finish_the_round(void) {
     int ends = 0;
-    run_two_writes(NEW(sig_round_options, .user = &ends, .observe = finish_after_one), "5", "6");
+    run_two_writes(NEW(sig_round_options, .user = &ends, .observer = finish_after_one), "5", "6");
     CHECK_EQ(ends, 2);
     CHECK_STR(result_at(current, 0).text, "5");
     CHECK_EQ(result_at(current, 1).status, LIBSIG_RESULT_CANCELLED);
@@ -102,7 +102,7 @@ static void interrupt_at_the_first_result(
 }
 
 static void the_rewriter_may_interrupt_the_round(void) {
-    run_two_writes(NEW(sig_round_options, .rewrite = interrupt_at_the_first_result), "7", "8");
+    run_two_writes(NEW(sig_round_options, .rewriter = interrupt_at_the_first_result), "7", "8");
     CHECK_STR(result_at(current, 0).text, "7");
     CHECK(contains(result_at(current, 1).text, "a secret was seen"));
     sig_round_free(current);
@@ -115,7 +115,7 @@ static void call_off(void *user, const sig_event *event) {
 
 static void the_observer_may_call_off_a_start(void) {
     h.tools.calls = 0;
-    run_two_writes(NEW(sig_round_options, .observe = call_off), "10", "11");
+    run_two_writes(NEW(sig_round_options, .observer = call_off), "10", "11");
     CHECK(h.tools.calls == 0 && result_at(current, 0).status == LIBSIG_RESULT_CANCELLED);
     sig_round_free(current);
 }

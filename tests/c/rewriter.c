@@ -30,7 +30,7 @@ static void check_saved(sig_text *snapshot) {
 static sig_round *rewritten(const char *tool, rewriter *rewrite) {
     sig_text *snapshot;
     OK(sig_context_note_user_message(h.context, NULL));
-    sig_round_options *options = NEW(sig_round_options, .rewrite = rewrite, .observe = overhear);
+    sig_round_options *options = NEW(sig_round_options, .rewriter = rewrite, .observer = overhear);
     sig_round *round = plan_with(&h, options, CALLS(sig_call_of("id", tool, "{}")));
     CHECK_EQ(run_round(round), 0);
     OK(sig_round_snapshot(round, &snapshot, NULL));

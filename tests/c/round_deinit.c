@@ -14,7 +14,7 @@ static void check_not_released(void *user, const sig_event *event) {
 }
 
 #define OPTIONS(...) \
-    NEW(sig_round_options, .user = &deinits, .observe = check_not_released, .deinit = count_deinit, __VA_ARGS__)
+    NEW(sig_round_options, .user = &deinits, .observer = check_not_released, .deinit = count_deinit, __VA_ARGS__)
 
 static void check_released_with(sig_round *round) {
     CHECK_EQ(deinits, 0);

@@ -274,7 +274,7 @@ static void sweep_hooks(void) {
     int swept = 0;
     sig_context *own;
     sig_round *round;
-    sig_round_options *options = NEW(sig_round_options, .user = &swept, .gate = sweep_gate, .rewrite = sweep_rewriter);
+    sig_round_options *options = NEW(sig_round_options, .user = &swept, .gate = sweep_gate, .rewriter = sweep_rewriter);
     OK(sig_context_new(NULL, &own, NULL));
     OK(sig_context_dispatch(own, used.view, CALLS(CALL("read", "{}")), options, &round, NULL));
     CHECK_EQ(swept, 2);

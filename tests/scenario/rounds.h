@@ -12,7 +12,7 @@ static sig_round *last_round;
 static sig_call calls[MAX_ITEMS];
 static size_t call_count;
 static sig_round_options options = {
-    .struct_size = sizeof(sig_round_options), .gate = answer_call, .rewrite = rewrite_text, .observe = print_event};
+    .struct_size = sizeof(sig_round_options), .gate = answer_call, .rewriter = rewrite_text, .observer = print_event};
 
 
 static sig_status print_round(void) {

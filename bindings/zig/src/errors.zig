@@ -15,9 +15,9 @@ pub const Error = error{
     NotFound,
     /// The tool belongs to a source, and goes only with it.
     OwnedBySource,
-    /// A round is still open.
+    /// A round is still open, it is being run already, or the call is held.
     Busy,
-    /// The call already has its result.
+    /// It is too late for that: the call has its result, is not to run, or is not held.
     Answered,
     /// JSON that is not the provider message, tool list or snapshot it was said to be.
     Format,

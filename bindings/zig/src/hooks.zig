@@ -26,7 +26,7 @@ pub const GateAnswer = struct {
     action: GateAction = .allow,
     /// Why it is refused, for the model.
     reason: []const u8 = "",
-    /// Arguments for the tool in place of the model's. They are validated too. The guard goes by the model's.
+    /// Arguments for the tool in place of the model's. They are validated too. The guard judges the model's.
     args: ?[]const u8 = null,
 };
 
@@ -34,8 +34,8 @@ pub const GateAnswer = struct {
 pub const EventKind = enum(i32) {
     /// It has its place in the plan. It may be held. This comes first, and once.
     planned = c.LIBSIG_EVENT_PLANNED,
-    /// It is about to run, and does not before the observer has returned. If the observer interrupts the round, it is
-    /// cancelled instead. A retry is no new start.
+    /// It will run once the observer has returned. If the observer interrupts the round, it is cancelled instead.
+    /// A retry does not give this event again.
     started = c.LIBSIG_EVENT_STARTED,
     /// It has its result. This comes once for every call, also for one that did not run.
     ended = c.LIBSIG_EVENT_ENDED,
@@ -84,8 +84,8 @@ pub const Hooks = struct {
         return .{ .raw = .{
             .user = @ptrCast(@constCast(host)),
             .gate = if (comptime std.meta.hasMethod(Host, "gate")) callbacks.gate else null,
-            .rewrite = if (comptime std.meta.hasMethod(Host, "rewriter")) callbacks.rewrite else null,
-            .observe = if (comptime std.meta.hasMethod(Host, "observer")) callbacks.observe else null,
+            .rewriter = if (comptime std.meta.hasMethod(Host, "rewriter")) callbacks.rewriter else null,
+            .observer = if (comptime std.meta.hasMethod(Host, "observer")) callbacks.observer else null,
             .deinit = if (comptime std.meta.hasMethod(Host, "deinit")) callbacks.deinit else null,
         } };
     }
@@ -113,7 +113,7 @@ fn Callbacks(comptime Host: type) type {
             }
         }
 
-        fn rewrite(
+        fn rewriter(
             user: ?*anyopaque,
             call: [*c]const c.sig_planned_call,
             result: [*c]const c.sig_result,
@@ -131,7 +131,7 @@ fn Callbacks(comptime Host: type) type {
             }
         }
 
-        fn observe(user: ?*anyopaque, event: [*c]const c.sig_event) callconv(.c) void {
+        fn observer(user: ?*anyopaque, event: [*c]const c.sig_event) callconv(.c) void {
             host(user).observer(decodeEvent(event.*));
         }
 

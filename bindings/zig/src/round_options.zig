@@ -47,8 +47,8 @@ pub fn encode(options: Options) errors.Error!c.sig_round_options {
         .max_result_bytes = abi.limit(usize, options.max_result_bytes),
         .user = hooks.user,
         .gate = hooks.gate,
-        .rewrite = hooks.rewrite,
-        .observe = hooks.observe,
+        .rewriter = hooks.rewriter,
+        .observer = hooks.observer,
         .deinit = hooks.deinit,
     };
 }

@@ -61,14 +61,14 @@ static sig_round_options any_options(ledger *book, surroundings with, bool may_t
     options.time_ms = 1 + 60000 * choose(256);
     options.grace_us = HOUR_US;
     if (bits & 1) options.gate = gate;
-    if (bits & 2) options.rewrite = rewrite;
-    if (bits & 12) options.observe = observe;
+    if (bits & 2) options.rewriter = rewrite;
+    if (bits & 12) options.observer = observe;
     if (bits & 16) options.max_result_bytes = CUT_AT;
     if (may_time_out && bits >> 5 > 4) options.timeout_us = HOUR_US;
     if (may_time_out && bits >> 5 > 5) options.max_parallel = 2;
     if (may_time_out && bits >> 5 > 6) options.total_timeout_us = 3 * HOUR_US;
     book->has_view = with.view != NULL;
-    book->has_observer = options.observe != NULL;
+    book->has_observer = options.observer != NULL;
     book->has_timeouts = options.timeout_us > 0;
     book->is_cut |= options.max_result_bytes > 0;
     return options;
