@@ -9,6 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::limits::{self, MAX_SNAPSHOT_BYTES};
 use crate::{Error, ErrorKind, Result};
 
+pub(crate) const CONTEXT_FORMAT: &str = "libsig-snapshot";
+pub(crate) const ROUND_FORMAT: &str = "libsig-round";
+pub(crate) const GUARD_FORMAT: &str = "libsig-guard";
+
 /// What every version begins with, so that a newer snapshot can be told from a damaged one.
 #[derive(Deserialize)]
 struct Header {
@@ -39,6 +43,10 @@ fn checked<'a>(text: &'a [u8], format: &str, version: u64) -> Result<&'a [u8]> {
         );
         return Err(Error::new(ErrorKind::Unsupported, message));
     }
+    if let Some((found, wanted)) = kind(&found.format).zip(kind(format)).filter(|(found, wanted)| found != wanted) {
+        let message = format!("the snapshot is of a {found}, not of a {wanted}: restore it as a {found}");
+        return Err(Error::new(ErrorKind::Format, message));
+    }
     if found.format != format || found.version != version {
         let (found, found_version) = (found.format.chars().take(64).collect::<String>(), found.version);
         return Err(damaged(format_args!(
@@ -46,6 +54,16 @@ fn checked<'a>(text: &'a [u8], format: &str, version: u64) -> Result<&'a [u8]> {
         )));
     }
     Ok(text)
+}
+
+/// What a snapshot of this format holds.
+fn kind(format: &str) -> Option<&'static str> {
+    match format {
+        CONTEXT_FORMAT => Some("context"),
+        ROUND_FORMAT => Some("round"),
+        GUARD_FORMAT => Some("guard"),
+        _ => None,
+    }
 }
 
 /// The keys among some options that this release does not know. Use it with `#[serde(flatten, skip_serializing)]`.

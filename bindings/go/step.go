@@ -143,7 +143,7 @@ func (r *Round) startBatch(ctx context.Context, batch Batch) (*batchRun, error) 
 	})
 }
 
-// refuseBatch has the library answer a batch whose tool or source was registered without code.
+// refuseBatch has the library answer a batch that has no code to run: none was registered, or the round has no view.
 func (r *Round) refuseBatch(batch Batch) error {
 	return r.change(func(f *frame) C.sig_status {
 		return C.sig_round_run_batch(r.in(f), C.size_t(batch.Calls[0]), &f.detail)

@@ -12,7 +12,7 @@ use crate::guard::snapshot::{EVIDENCE_VERSION, read_evidence, write_evidence};
 use crate::snapshot::{self, damaged};
 use crate::{Result, limits};
 
-const FORMAT: &str = "libsig-snapshot";
+const FORMAT: &str = snapshot::CONTEXT_FORMAT;
 const VERSION: u64 = 1;
 
 impl Context {

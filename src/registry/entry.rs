@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Declaration;
+use super::fault::ArgumentFault;
 use super::schema::Validator;
 
 /// The code behind one tool or one source. It is dropped when the last entry, view or round that uses it is.
@@ -51,7 +52,7 @@ impl Entry {
     }
 
     /// What to mend in these JSON arguments, if the registry validates and they break the tool's schema.
-    pub(crate) fn schema_faults(&self, args: &[u8]) -> Option<String> {
+    pub(crate) fn schema_faults(&self, args: &[u8]) -> Option<ArgumentFault> {
         self.checked.validator.as_ref()?.faults(args)
     }
 }

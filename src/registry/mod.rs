@@ -3,6 +3,7 @@
 mod cache;
 mod declaration;
 mod entry;
+mod fault;
 mod filter;
 mod schema;
 mod view;
@@ -18,6 +19,7 @@ pub(crate) use declaration::check_ignored_arguments;
 pub use declaration::{Access, Declaration};
 pub use entry::Entry;
 pub(crate) use entry::Handler;
+pub(crate) use fault::ArgumentFault;
 pub use filter::{Filter, Mode};
 pub use view::View;
 

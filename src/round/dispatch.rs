@@ -1,8 +1,8 @@
 //! The driver that runs a round through its tools and sources, and waits with threads.
 
-use super::handler::catch_panic;
+use super::handler::{NoView, catch_panic};
 use super::workers::Workers;
-use super::{Batch, HostRun, Job, Outcome, Round, RoundOptions, Source, Step, runner};
+use super::{Batch, Job, Outcome, Round, RoundOptions, Source, Step, runner};
 use crate::{Call, Context, Error, ErrorKind, Result, View};
 
 impl Context {
@@ -78,7 +78,7 @@ impl Round {
         let (batch, invocations) = self.lock().machine.claim_batch(first_call)?;
         let job = |(&index, invocation)| Job { round: self, index, invocation, is_ordered: batch.ordered };
         let jobs: Vec<_> = batch.calls.iter().zip(&invocations).map(job).collect();
-        let source: &dyn Source = batch.handler.as_deref().map_or(&HostRun, runner);
+        let source: &dyn Source = batch.handler.as_deref().map_or(&NoView, runner);
         Ok(catch_panic(|| source.invoke_batch(&jobs).map_err(|error| error.to_string())).flatten().err())
     }
 }

@@ -6,6 +6,7 @@ use super::plan::{Decision, Facts, PlannedCall, Refusal};
 use crate::guard::CallKey;
 use crate::limits::{self, MAX_ARGS_BYTES};
 use crate::platform::ProcessMark;
+use crate::registry::ArgumentFault;
 use crate::signature::with_canonical;
 use crate::{Call, Context, Entry, Error, Invocation, InvocationId, Result, View};
 
@@ -23,7 +24,7 @@ impl PlannedCall {
     pub(super) fn change_args(&mut self, args: &[u8], view: Option<&View>) -> Result<()> {
         let arguments = self.read_args(args, view);
         if let Some(fault) = &arguments.fault {
-            return Err(Error::invalid(format!("the arguments that the host gave instead are not valid. {fault}")));
+            return Err(Error::invalid(format!("the arguments that the host gave instead {}", fault.for_host)));
         }
         self.use_args(arguments);
         Ok(())
@@ -33,7 +34,7 @@ impl PlannedCall {
     pub(super) fn restore_changed_args(&mut self, args: &[u8], view: Option<&View>) {
         let mut arguments = self.read_args(args, view);
         if let Some(fault) = arguments.fault.take().filter(|_| !self.is_refused()) {
-            self.refuse(Refusal::InvalidArguments, fault);
+            self.refuse(Refusal::InvalidArguments, fault.for_model);
         }
         self.use_args(arguments);
     }
@@ -81,7 +82,7 @@ impl Examiner<'_> {
         let freeform = tool.is_none_or(|tool| tool.freeform);
 
         let Arguments { text, canonical, fault } = Arguments::read(&call.args, entry.filter(|_| !freeform));
-        let fault = call.envelope.is_cut_off().then(|| CUT_OFF.to_owned()).or(fault);
+        let fault = call.envelope.is_cut_off().then(|| CUT_OFF.to_owned()).or(fault.map(|fault| fault.for_model));
         let ignored = tool.map_or(&[][..], |tool| &tool.ignored_arguments);
         let facts = Facts {
             key: CallKey::new(&call.tool, &text, canonical.as_deref(), ignored),
@@ -126,8 +127,7 @@ struct Arguments {
     /// What the tool gets.
     text: Arc<[u8]>,
     canonical: Option<Arc<[u8]>>,
-    /// What the model must mend.
-    fault: Option<String>,
+    fault: Option<ArgumentFault>,
 }
 
 impl Arguments {
@@ -135,7 +135,10 @@ impl Arguments {
     fn read(args: &[u8], json_tool: Option<&Entry>) -> Self {
         if let Err(error) = limits::check(args.len(), MAX_ARGS_BYTES, "bytes of arguments") {
             // Nothing this large is copied or kept.
-            let fault = format!("The call was not run: {error}. Send less in one call.");
+            let fault = ArgumentFault {
+                for_model: format!("The call was not run: {error}. Send less in one call."),
+                for_host: format!("are too large: {error}"),
+            };
             return Self { text: Arc::default(), canonical: None, fault: Some(fault) };
         }
         let canonical = with_canonical(args, |canonical| Arc::<[u8]>::from(canonical));
@@ -150,8 +153,9 @@ impl Arguments {
                 Self { fault: tool.schema_faults(&text), text, canonical: Some(canonical) }
             }
             Err(error) => {
-                let fault =
-                    format!("The arguments are not valid JSON: {error}. Call the tool again with one JSON object.");
+                let for_host = format!("are not valid JSON: {error}");
+                let for_model = format!("The arguments {for_host}. Call the tool again with one JSON object.");
+                let fault = ArgumentFault { for_model, for_host };
                 Self { text: args.into(), canonical: None, fault: Some(fault) }
             }
         }

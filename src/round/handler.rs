@@ -58,6 +58,16 @@ impl Source for HostRun {
     }
 }
 
+/// Stands in for the tools of a round without a view.
+pub(super) struct NoView;
+
+impl Source for NoView {
+    fn invoke_batch(&self, jobs: &[Job<'_>]) -> Result<(), BatchError> {
+        let refusal = ToolResult::new(Status::Refused, "The call was not run: its round has no view of any tools.");
+        Ok(jobs.iter().try_for_each(|job| job.complete(refusal.clone()))?)
+    }
+}
+
 /// A started call, as its tool or source sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Job<'round> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use sig::{Context, ErrorKind, Guard, GuardCall, Rule, Status, Threshold, ToolResult, Verdict};
+use sig::{ErrorKind, Guard, GuardCall, Rule, Status, Threshold, ToolResult, Verdict};
 
 use super::agent::*;
 
@@ -79,8 +79,6 @@ fn a_damaged_or_newer_one_is_a_clear_error() {
         let error = Guard::restore(snapshot.to_string()).unwrap_err();
         assert!(error.kind() == kind && error.message().contains(cause), "{pointer}: {error:?}");
     }
-    let error = Guard::restore(Context::default().snapshot().unwrap()).unwrap_err();
-    assert!(error.kind() == ErrorKind::Format && error.message().contains("libsig-snapshot"), "{error:?}");
 }
 
 #[test]

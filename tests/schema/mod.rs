@@ -103,6 +103,22 @@ mod with_the_feature {
     }
 
     #[test]
+    fn the_host_is_told_its_own_faults_without_the_advice_for_the_model() {
+        let view = compile(json!({"required": ["path"]})).unwrap();
+        let options = sig::RoundOptions::default().with_gate(|_| sig::GateAnswer::hold());
+        let call = sig::Call::new(view.tools()[0].name(), r#"{"path":"a"}"#);
+        let round = sig::Context::default().plan(Some(&view), &[call], &options).unwrap();
+        let too_many = format!("[{}0]", "0,".repeat(sig::limits::MAX_VALIDATED_VALUES));
+        for (args, fault) in [
+            ("{}", "do not fit the tool's schema.\n- \"path\" is a required property"),
+            (&too_many, "are too large or too deeply nested to check"),
+        ] {
+            let error = round.decide(0, &sig::GateAnswer::allow().with_args(args)).unwrap_err();
+            assert_eq!(error.message(), format!("the arguments that the host gave instead {fault}"));
+        }
+    }
+
+    #[test]
     fn alternatives_are_explained_by_the_one_that_was_meant() {
         let optional = json!({"anyOf": [{"type": "string", "minLength": 3}, {"type": "null"}]});
         assert_eq!(faults(optional.clone(), json!(5)), ["expected string or null, and found 5"]);

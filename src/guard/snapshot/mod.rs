@@ -15,7 +15,7 @@ use super::{GuardOptions, GuardState, Rule};
 use crate::Result;
 use crate::snapshot::{self, damaged, newer, unwritable};
 
-const FORMAT: &str = "libsig-guard";
+const FORMAT: &str = snapshot::GUARD_FORMAT;
 const VERSION: u64 = 1;
 
 /// The version of [`GuardState`] as it is saved.

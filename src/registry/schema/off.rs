@@ -1,5 +1,6 @@
 //! A build without the `schema` feature.
 
+use crate::registry::ArgumentFault;
 use crate::{Error, ErrorKind, Result};
 
 /// A compiled schema. None can exist in a build without validation.
@@ -19,8 +20,8 @@ impl Validator {
         check_available().map(|()| None)
     }
 
-    /// What the model must mend in `args`, if anything.
-    pub(crate) fn faults(&self, _args: &[u8]) -> Option<String> {
+    /// What is wrong with `args`, if anything.
+    pub(crate) fn faults(&self, _args: &[u8]) -> Option<ArgumentFault> {
         match *self {}
     }
 }

@@ -107,7 +107,23 @@ impl Machine {
 
     pub(in crate::round) fn held_call(&self, index: usize) -> Result<&PlannedCall> {
         let call = self.calls.get(index).ok_or_else(|| Error::out_of_range(index, self.calls.len(), "calls"))?;
-        if call.held { Ok(call) } else { Err(answered(index, "is not held")) }
+        if call.held { Ok(call) } else { Err(answered(index, self.why_not_held(index))) }
+    }
+
+    fn why_not_held(&self, index: usize) -> &'static str {
+        let call = &self.calls[index];
+        match (call.facts.was_held, call.is_refused()) {
+            (false, false) => "was never held",
+            (false, true) => "was never held: it was refused when it was planned",
+            (true, true) => "is no longer held: it was refused",
+            // Finishing takes the slots away.
+            (true, false) if self.is_finished() => "is no longer held: its round is finished",
+            (true, false) => match &self.slots[index] {
+                slot if slot.is_open() || slot.started.is_some() => "is no longer held: it was already allowed",
+                slot if slot.is_cancelled() => "is no longer held: it was cancelled",
+                _ => "is no longer held: it already has its result",
+            },
+        }
     }
 
     /// Takes the host's decision on a held call.

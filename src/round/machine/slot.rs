@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::guard::{Digest, UncutReading};
 use crate::round::PlannedCall;
-use crate::{Invocation, ToolResult};
+use crate::{Invocation, Status, ToolResult};
 
 #[derive(Default)]
 pub(in crate::round) struct Slot {
@@ -46,6 +46,10 @@ impl Slot {
     /// It was given up before it started, and its result is still being prepared.
     pub(in crate::round) fn is_being_cancelled(&self) -> bool {
         self.is_arriving && self.accepted.is_none() && !self.may_have_run()
+    }
+
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.is_being_cancelled() || self.accepted.as_ref().is_some_and(|it| it.result.status == Status::Cancelled)
     }
 
     pub(super) fn lacks_result(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::limits::check_round_calls;
 use crate::snapshot::{self, damaged, unwritable};
 use crate::{Call, Context, Error, Result, Ruling, View};
 
-const FORMAT: &str = "libsig-round";
+const FORMAT: &str = snapshot::ROUND_FORMAT;
 const VERSION: u64 = 1;
 
 struct Restored {

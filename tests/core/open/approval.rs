@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use serde_json::{Value, json};
 use sig::{
-    Context, Effect, ErrorKind, Event, EventKind, Filter, GateAnswer, HostRun, Part, Registry, Round, RoundOptions,
-    Status, Step, ToolResult, Verdict,
+    Context, Effect, ErrorKind, Event, EventKind, Filter, GateAnswer, Guard, HostRun, Part, Registry, Round,
+    RoundOptions, Status, Step, ToolResult, Verdict,
 };
 
 use super::support::*;
@@ -165,7 +165,7 @@ fn a_damaged_or_newer_snapshot_is_refused_with_its_cause() {
     let cases = [
         ("/version", json!(2), ErrorKind::Unsupported, "version 2"),
         ("/context/version", json!(2), ErrorKind::Unsupported, "version 2"),
-        ("/format", json!("libsig-snapshot"), ErrorKind::Format, "libsig-round"),
+        ("/format", json!("other"), ErrorKind::Format, "libsig-round"),
         ("/calls/1/decision", json!({"share": {"with": 1}}), ErrorKind::Format, "call 1"),
         ("/calls/1/held", json!(true), ErrorKind::Format, "call 1"),
         ("/calls/5/started", json!(true), ErrorKind::Format, "call 5"),
@@ -178,5 +178,20 @@ fn a_damaged_or_newer_snapshot_is_refused_with_its_cause() {
         let error = Round::restore(saved.to_string(), None, &RoundOptions::default()).unwrap_err();
         assert!(error.kind() == kind && error.message().contains(cause), "{pointer}: {error}");
     }
-    assert_eq!(Context::restore(FIXTURE).unwrap_err().kind(), ErrorKind::Format);
+}
+
+#[test]
+fn a_snapshot_of_another_kind_is_refused_with_both_kinds() {
+    let (context, guard) = (Context::default().snapshot().unwrap(), Guard::default().snapshot().unwrap());
+    for (found, saved) in [("context", &*context), ("guard", &*guard), ("round", FIXTURE)] {
+        for (wanted, error) in [
+            ("context", Context::restore(saved).err()),
+            ("guard", Guard::restore(saved).err()),
+            ("round", Round::restore(saved, None, &RoundOptions::default()).err()),
+        ] {
+            let message = format!("the snapshot is of a {found}, not of a {wanted}: restore it as a {found}");
+            let expected = (found != wanted).then_some((ErrorKind::Format, &*message));
+            assert_eq!(error.as_ref().map(|error| (error.kind(), error.message())), expected);
+        }
+    }
 }

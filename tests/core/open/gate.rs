@@ -44,11 +44,17 @@ fn arguments_that_the_host_spoils_do_not_reach_the_tool() {
     let spoiled = GateAnswer::allow().with_args("{");
     let outcome = play(&Context::default(), &["write"], &answering(spoiled.clone()));
     assert_eq!(statuses(&outcome), [Status::Refused]);
+    assert!(!texts(&outcome)[0].contains("Call the tool again"), "the model's own arguments were sound");
 
     let round = plan_with(&Context::default(), &["write"], &holding("write"));
-    let error = round.decide(0, &spoiled).unwrap_err();
-    assert!(error.kind() == ErrorKind::InvalidArgument && error.message().contains("not valid JSON"), "{error}");
-    assert!(round.calls()[0].held);
+    let too_large = GateAnswer::allow().with_args(vec![b' '; sig::limits::MAX_ARGS_BYTES + 1]);
+    for (answer, fault) in [(spoiled, "are not valid JSON: "), (too_large, "are too large: ")] {
+        let error = round.decide(0, &answer).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+        assert!(error.message().starts_with(&format!("the arguments that the host gave instead {fault}")), "{error}");
+        assert!(!error.message().contains("Call the tool") && !error.message().contains("Send less"), "{error}");
+        assert!(round.calls()[0].held);
+    }
 }
 
 #[test]
@@ -84,6 +90,33 @@ fn a_held_call_keeps_its_place() {
     round.decide(1, &GateAnswer::allow()).unwrap();
     assert_eq!(round.decide(1, &GateAnswer::allow()).unwrap_err().kind(), ErrorKind::Answered);
     assert_eq!(echo_all(&round), [1, 3, 4]);
+}
+
+#[test]
+fn a_decision_on_a_call_that_is_not_held_says_why() {
+    let lines = ["read", "missing", "send 2", "send 3", "send 4", "send 5"];
+    let round = plan_with(&Context::default(), &lines, &holding("send"));
+    let why = |index| {
+        let error = round.decide(index, &GateAnswer::allow()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Answered);
+        error.message().to_owned()
+    };
+    assert_eq!(why(0), "call 0 was never held");
+    assert_eq!(why(1), "call 1 was never held: it was refused when it was planned");
+
+    round.decide(2, &GateAnswer::allow()).unwrap();
+    assert_eq!(why(2), "call 2 is no longer held: it was already allowed");
+    assert_eq!(echo_all(&round), [0, 2]);
+    assert_eq!(why(2), "call 2 is no longer held: it was already allowed");
+
+    round.decide(3, &GateAnswer::refuse("")).unwrap();
+    assert_eq!(why(3), "call 3 is no longer held: it was refused");
+    round.complete(4, ToolResult::ok("Ann sent it herself.")).unwrap();
+    assert_eq!(why(4), "call 4 is no longer held: it already has its result");
+    round.interrupt("");
+    assert_eq!(why(5), "call 5 is no longer held: it was cancelled");
+    round.finish();
+    assert_eq!(why(5), "call 5 is no longer held: its round is finished");
 }
 
 #[test]

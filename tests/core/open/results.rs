@@ -184,3 +184,16 @@ fn a_result_that_was_received_is_not_lost_to_another_threads_finish() {
         assert_eq!(wins.into_iter().filter(|win| *win.as_ref().unwrap()).count(), 1);
     }
 }
+
+#[test]
+fn a_round_with_no_code_to_run_says_why() {
+    for (view, cause) in [
+        (None, "its round has no view of any tools"),
+        (Some(host_view()), "its tool was registered without code to invoke"),
+    ] {
+        let round = Context::default().plan(view.as_ref(), &calls(&["read"]), &RoundOptions::default()).unwrap();
+        round.run().unwrap();
+        assert_eq!(statuses(round.finish()), [Status::Refused]);
+        assert_eq!(texts(round.finish()), [format!("The call was not run: {cause}.")]);
+    }
+}

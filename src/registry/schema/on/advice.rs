@@ -5,11 +5,12 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value;
 
 use crate::json::clip;
+use crate::registry::ArgumentFault;
 
 const MAX_LINES: usize = 8;
 
 /// `errors` may be only the first few, or none, if listing all would have cost too much.
-pub(super) fn advise(errors: &[ValidationError<'_>], is_complete: bool) -> String {
+pub(super) fn advise(errors: &[ValidationError<'_>], is_complete: bool) -> ArgumentFault {
     let mut lines: Vec<String> = Vec::new();
     let mut pending: Vec<_> = errors.iter().rev().collect();
     while lines.len() < MAX_LINES
@@ -27,7 +28,11 @@ pub(super) fn advise(errors: &[ValidationError<'_>], is_complete: bool) -> Strin
     } else {
         "Mend this and any more of the kind"
     };
-    format!("The arguments do not fit the tool's schema.\n{}{advice}, and call the tool again.", lines.concat())
+    let fault = format!("do not fit the tool's schema.\n{}", lines.concat());
+    ArgumentFault {
+        for_model: format!("The arguments {fault}{advice}, and call the tool again."),
+        for_host: fault.trim_end().to_owned(),
+    }
 }
 
 /// The errors of each alternative, where a value fits none.

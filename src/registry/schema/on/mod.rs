@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::json::{clip, replace_lone_surrogates, string_tracker};
 use crate::limits::MAX_VALIDATED_VALUES;
+use crate::registry::ArgumentFault;
 use crate::{Error, Result};
 use metered::{Meter, Metered};
 use survey::Survey;
@@ -16,8 +17,6 @@ use survey::Survey;
 const MAX_BACKTRACKS: usize = 10_000;
 const MAX_COMPILED_PATTERN_BYTES: usize = 2 << 20;
 const MAX_COPIED_BYTES: usize = 64 << 20;
-const TOO_COSTLY: &str =
-    "The call was not run: its arguments are too large or too deeply nested to check. Send less in one call.";
 
 /// A compiled schema.
 #[derive(Debug)]
@@ -47,26 +46,26 @@ impl Validator {
         Ok(Some(Self { compiled, survey }))
     }
 
-    /// What the model must mend in `args`, if anything. Arguments that cannot be checked do not pass.
-    pub(crate) fn faults(&self, args: &[u8]) -> Option<String> {
+    /// What is wrong with `args`, if anything. Arguments that cannot be checked do not pass.
+    pub(crate) fn faults(&self, args: &[u8]) -> Option<ArgumentFault> {
         let args = String::from_utf8_lossy(args);
         if has_too_many_values(&args) {
-            return Some(TOO_COSTLY.into());
+            return Some(too_costly());
         }
         let args: Value = match serde_json::from_str(&replace_lone_surrogates(&args)) {
             Ok(args) => args,
-            Err(cause) => return Some(format!("The call was not run: its arguments cannot be checked: {cause}.")),
+            Err(cause) => return Some(unchecked(format!("cannot be checked: {cause}"), "")),
         };
         let meter = Meter::new(&self.survey);
         match meter.within_budget(self.compiled.is_valid(meter.root(&args))) {
             Some(true) => None,
             Some(false) => Some(self.explain(&args)),
-            None => Some(TOO_COSTLY.into()),
+            None => Some(too_costly()),
         }
     }
 
     /// Listing faults costs far more than finding that there is one, so this settles for what it can afford.
-    fn explain(&self, args: &Value) -> String {
+    fn explain(&self, args: &Value) -> ArgumentFault {
         let all = || {
             let meter = Meter::new(&self.survey);
             let errors: Vec<_> = self.compiled.iter_errors(meter.root(args)).collect();
@@ -82,6 +81,14 @@ impl Validator {
         let advice = (self.survey.spread.width.saturating_mul(copy) <= MAX_COPIED_BYTES).then(|| all().or_else(first));
         advice.flatten().unwrap_or_else(|| advice::advise(&[], false))
     }
+}
+
+fn too_costly() -> ArgumentFault {
+    unchecked("are too large or too deeply nested to check".into(), " Send less in one call.")
+}
+
+fn unchecked(fault: String, advice: &str) -> ArgumentFault {
+    ArgumentFault { for_model: format!("The call was not run: its arguments {fault}.{advice}"), for_host: fault }
 }
 
 /// Counted in the text, because a tree of small values is a hundred times its size.
