@@ -79,4 +79,5 @@ pub use signature::{canonical, dedup, detect_loops, equivalent, signature, signa
 /// Compiles and runs the code of the manual's pages.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/tools.md")]
 struct Manual;

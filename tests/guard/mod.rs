@@ -8,6 +8,7 @@ mod ladder;
 mod legitimate;
 mod lookalikes;
 mod masks;
+mod memory;
 mod odd_texts;
 mod options;
 mod properties;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sig::Format::{Anthropic, BedrockConverse, Gemini, Mcp, OpenAiChat, OpenAiResponses};
-use sig::{Call, Context, Format, Part, ResultOptions, Status, ToolResult};
+use sig::{Call, Context, Format, Part, ResultOptions, Status, ToolResult, Verdict};
 
 use super::support::{FORMATS, answer, results_in};
 
@@ -51,6 +51,18 @@ fn each_call_gets_its_result_and_the_notice_comes_last() {
         (Mcp, json!([mcp(json!([text("same")])), mcp(json!([text("same"), text(notice)]))])),
     ] {
         assert_eq!(serde_json::from_str::<Value>(&format.render_results(&outcome)).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_message_of_a_block_or_a_stop_is_the_result_and_the_notice() {
+    let (context, calls) = (Context::default(), [Call::new("t", "1").with_id("a")]);
+    let mut rounds = (0..20).map(|_| answer(&context, &calls, &ToolResult::ok("same")));
+    for verdict in [Verdict::Block, Verdict::Stop] {
+        let outcome = rounds.find(|outcome| outcome.verdict() == verdict).unwrap();
+        let quoted = json!(outcome.rulings()[0].message).to_string();
+        let times = FORMATS.map(|format| format.render_results(&outcome).matches(quoted.trim_matches('"')).count());
+        assert_eq!(times, [2; 6], "{verdict:?}");
     }
 }
 
