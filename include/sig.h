@@ -1433,7 +1433,7 @@ typedef struct sig_omitted {
 } sig_omitted;
 
 // Renders a view's tools as the value of a request's "tools" field, or for MCP as a tools/list result. The same tools
-// always give the same bytes. Read `out_omitted` with sig_list_omitted. It and `options` may be NULL.
+// always give the same bytes. Read `out_omitted` with sig_list_omitted. `options` may be NULL.
 sig_status sig_format_render_tools(sig_format format,
                                    const sig_view *view,
                                    const sig_render_options *options,

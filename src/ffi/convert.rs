@@ -148,8 +148,7 @@ pub(super) unsafe trait Growable: Copy {
 unsafe fn struct_size<T: Growable>(pointer: *const T, name: &str) -> Result<usize> {
     // SAFETY: the caller vouches for the first field.
     let size = *required(unsafe { pointer.cast::<usize>().as_ref() }, name)?;
-    // One word holds no field. It is the size of a pointer, so it comes from `sizeof &options`.
-    if size <= size_of::<usize>() || size > MAX_STRUCT_SIZE || !size.is_multiple_of(size_of::<usize>()) {
+    if size == 0 || size > MAX_STRUCT_SIZE || !size.is_multiple_of(size_of::<usize>()) {
         return Err(Error::invalid(format!("{name} has a struct_size of {size}; set it to the struct's sizeof")));
     }
     Ok(size)

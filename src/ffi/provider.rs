@@ -82,7 +82,7 @@ unsafe impl Growable for sig_result_options {}
 unsafe impl Growable for sig_omitted {}
 
 /// Renders a view's tools as the value of a request's "tools" field, or for MCP as a tools/list result. The same tools
-/// always give the same bytes. Read `out_omitted` with sig_list_omitted. It and `options` may be NULL.
+/// always give the same bytes. Read `out_omitted` with sig_list_omitted. `options` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sig_format_render_tools(
     format: sig_format,
@@ -96,14 +96,12 @@ pub unsafe extern "C" fn sig_format_render_tools(
         // SAFETY: the header's contract covers both pointers.
         let (view, given) =
             unsafe { (required(sig_view::borrow(view), "view")?, read_or_default(options, "options")?) };
-        let out_json = required(out_json, "out_json")?;
+        let (out_json, out_omitted) = (required(out_json, "out_json")?, required(out_omitted, "out_omitted")?);
         let options =
             RenderOptions { max_tools: limit(given.max_tools), max_name_length: limit(given.max_name_length) };
         let rendered = Format::try_from(format)?.render_tools(&view, &options);
         give(out_json, sig_text::new(rendered.json));
-        if let Some(out_omitted) = out_omitted {
-            give(out_omitted, sig_list::new(rendered.omitted));
-        }
+        give(out_omitted, sig_list::new(rendered.omitted));
         Ok(())
     })
 }

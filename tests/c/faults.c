@@ -72,7 +72,6 @@ int32_t spoil_constant(int32_t value) {
 
 static size_t spoil_size(size_t size) {
     if (invalid("no struct_size")) return 0;
-    if (invalid("the struct_size of a pointer")) return sizeof(void *);
     if (invalid("an odd struct_size")) return size - 1;
     return invalid("a wild struct_size") ? SIZE_MAX - 7 : size;
 }
@@ -85,7 +84,7 @@ static unsigned char *resized(const void *value, size_t kept, size_t size, size_
 }
 
 void *spoil_input(const void *value, size_t size) {
-    for (size_t older = 2 * WORD; older < size; older += WORD) {
+    for (size_t older = WORD; older < size; older += WORD) {
         if (spoil("a struct whose last fields are zero", ANY_STATUS)) return resized(value, older, size, size);
         if (spoil("an older struct, without them", AS_BEFORE)) return resized(value, older, older, older);
     }

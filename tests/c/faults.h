@@ -28,8 +28,6 @@
 #define OUT(type) NEEDED((type *)spoil_output(sizeof(type)))
 #define VALUE(type) NEEDED(plain_output(sizeof(type), NULL))
 #define HANDLE(kind) NEEDED((sig_##kind **)plain_output(sizeof(void *), free_##kind))
-#define OPTIONAL_HANDLE(kind) \
-    (spoil("NULL, which is allowed", LIBSIG_OK) ? NULL : (sig_##kind **)plain_output(sizeof(void *), free_##kind))
 
 void sweep_begin(const char *function);
 bool sweep_next(void);

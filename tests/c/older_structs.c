@@ -73,22 +73,11 @@ static void without_its_hash_a_result_whose_text_and_parts_differ_gives_neither(
     sig_round_free(round);
 }
 
-static void the_size_of_a_pointer_is_that_of_no_older_struct(void) {
-    sig_round *round;
-    sig_error *error;
-    sig_round_options options = {.struct_size = sizeof &options, .gate = hold_barriers};
-    sig_call pay = sig_call_of("id", "pay", "{}");
-    CHECK_EQ(sig_context_dispatch(h.context, h.view, &pay, 1, &options, &round, &error), LIBSIG_ERROR_INVALID_ARGUMENT);
-    CHECK(contains(S(sig_error_message(error)), "set it to the struct's sizeof"));
-    sig_error_free(error);
-}
-
 int main(void) {
     host_open(&h, NULL);
     what_follows_older_inputs_is_not_read();
     an_array_of_older_declarations_is_read_by_their_size();
     what_follows_older_outputs_is_not_written();
     without_its_hash_a_result_whose_text_and_parts_differ_gives_neither();
-    the_size_of_a_pointer_is_that_of_no_older_struct();
     host_close(&h);
 }

@@ -193,12 +193,14 @@ static void a_call_brings_its_envelope_to_its_result(void) {
 static void fields_blocks_and_options_reach_the_provider(void) {
     host h;
     sig_text *json;
+    sig_list *omitted;
     host_open(&h, NULL);
     sig_str fields = S(JSON({"anthropic":{"defer_loading":true}}));
     host_add(&h, *NEW(sig_declaration, .name = S("rare"), .provider_fields = fields), NULL, NULL);
-    OK(sig_format_render_tools(LIBSIG_FORMAT_ANTHROPIC, h.view, NULL, &json, NULL, NULL));
+    OK(sig_format_render_tools(LIBSIG_FORMAT_ANTHROPIC, h.view, NULL, &json, &omitted, NULL));
     CHECK(contains(sig_text_str(json), JSON("defer_loading":true)));
     sig_text_free(json);
+    sig_list_free(omitted);
     host_close(&h);
 
     sig_format format = LIBSIG_FORMAT_GEMINI;

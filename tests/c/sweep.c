@@ -311,7 +311,7 @@ static void sweep_jobs(void) {
 
 static void sweep_formats(void) {
     SWEEP(sig_format_render_tools, FORMAT, NEEDED(used.view), OPTIONAL(sig_render_options, .max_tools = 1),
-        HANDLE(text), OPTIONAL_HANDLE(list));
+        HANDLE(text), HANDLE(list));
     SWEEP(sig_format_parse_calls, FORMAT, BYTES(REQUEST), HANDLE(list));
     SWEEP(sig_format_render_results, FORMAT,
         spoil("an open round", LIBSIG_ERROR_BUSY) ? open_round() : NEEDED(warned), HANDLE(text));
