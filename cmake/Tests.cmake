@@ -22,6 +22,7 @@ add_installed_test(exports library tests/consumers/exports)
 add_installed_test(go binding bindings/go/test.sh)
 add_installed_test(zig binding bindings/zig/test.sh)
 add_installed_test(snapshot-go-to-zig binding tests/scenario/snapshot-go-to-zig.sh)
+add_installed_test(release-c release tests/releases/run c)
 add_installed_test(release-go release tests/releases/run go)
 add_installed_test(release-zig release tests/releases/run zig)
 
