@@ -117,11 +117,14 @@ func (b *batchRun) end(failure error) {
 }
 
 // leave stops the batch when Run returns. If its handler has returned, it waits for the goroutine to let go of the
-// round, so that closing the round closes its tools there and then.
-func (b *batchRun) leave() {
+// round, so that closing the round closes its tools there and then. It waits no longer once giveUp is closed.
+func (b *batchRun) leave(giveUp <-chan struct{}) {
 	b.stop(context.Canceled)
 	if b.isOver() {
-		<-b.ended
+		select {
+		case <-b.ended:
+		case <-giveUp:
+		}
 	}
 }
 

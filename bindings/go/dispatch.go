@@ -48,11 +48,7 @@ func (r *Round) Run(ctx context.Context) (held []int, err error) {
 	}
 	defer r.isDriven.Store(false)
 	var started []*batchRun
-	defer func() {
-		for _, run := range started {
-			run.leave()
-		}
-	}()
+	defer func() { r.leave(started) }()
 
 	for ctxDone := ctx.Done(); ; {
 		if ctxDone != nil && r.interruptIfEnded(ctx) {
@@ -79,6 +75,21 @@ func (r *Round) Run(ctx context.Context) (held []int, err error) {
 		case StepDone:
 			return nil, nil
 		}
+	}
+}
+
+// timeToLetGo is ample for a goroutine that has only to return from the library.
+const timeToLetGo = 250 * time.Millisecond
+
+// leave leaves the batches that Run started. One may never end, if its error is with a rewriter that was left behind.
+func (r *Round) leave(started []*batchRun) {
+	var giveUp chan struct{}
+	if r.mayLeaveRewriter {
+		giveUp = make(chan struct{})
+		defer time.AfterFunc(timeToLetGo, func() { close(giveUp) }).Stop()
+	}
+	for _, run := range started {
+		run.leave(giveUp)
 	}
 }
 

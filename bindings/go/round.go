@@ -18,6 +18,8 @@ type Round struct {
 	handle handle[*C.sig_round]
 	plan   planCopy
 	parent *Round // nil unless these are child calls
+	// mayLeaveRewriter says that the library stops waiting for the rewriter when the round's time is up.
+	mayLeaveRewriter bool
 
 	isDriven atomic.Bool
 	// changed holds a token if the round has changed since Run last waited.
@@ -50,6 +52,7 @@ func newRound(native *C.sig_round, parent *Round) *Round {
 	r := &Round{parent: parent, changed: make(chan struct{}, 1), runs: map[int]*batchRun{}, children: map[*Round]bool{}}
 	r.handle.open(native, func(native *C.sig_round) { C.sig_round_free(native) })
 	if parent != nil {
+		r.mayLeaveRewriter = parent.mayLeaveRewriter
 		parent.mu.Lock()
 		defer parent.mu.Unlock()
 		parent.children[r] = true

@@ -59,6 +59,8 @@ func makeRound(view *View, options *RoundOptions, maker roundMaker) (*Round, err
 			libsigGoDeinitHooks(native.user) // Only a round that was made takes them on.
 			return nil
 		}
-		return newRound(out, nil)
+		round := newRound(out, nil)
+		round.mayLeaveRewriter = given.TotalTimeout > 0 && orZero(given.Hooks).Rewriter != nil
+		return round
 	})
 }

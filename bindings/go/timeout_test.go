@@ -217,6 +217,24 @@ func TestARewriterThatHangsDoesNotOutlastTheRound(t *testing.T) {
 	contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
 }
 
+func TestARewriterThatHangsOnASourcesErrorDoesNotOutlastTheRound(t *testing.T) {
+	entered, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	hooks := &sig.Hooks{Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result {
+		close(entered)
+		<-release
+		return result
+	}}
+	h := newHost(t).source(func(context.Context, []*sig.Job) error { return errors.New("hunter2") })
+	round := h.plan(sig.RoundOptions{TotalTimeout: never, Grace: never, Hooks: hooks}, "pay")
+	wait := runAside(background, round)
+	<-entered
+	check(round.Advance(never))
+	check(round.Advance(never))
+	wait()
+	contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
+}
+
 func TestATimeoutBelowAMicrosecondIsStillOne(t *testing.T) {
 	h := newHost(t).tool("read", sig.EffectRead, untilCancelled)
 	equal(t, statuses(h.dispatchWith(background, sig.RoundOptions{Timeout: 1}, "read")), "cancelled")

@@ -43,7 +43,10 @@ impl Round {
                 (Step::Done, _) => break Vec::new(),
             }
         };
-        workers.join_idle();
+        // A thread whose tool has failed counts as idle, though the error may be with a rewriter that was left behind.
+        if self.lock().machine.rewriters_deadline().is_none() {
+            workers.join_idle();
+        }
         self.lock().is_driven = false;
         Ok(held)
     }

@@ -62,7 +62,7 @@ impl Machine {
     }
 
     /// When the round stops waiting for results that are with the rewriter, which may never return.
-    pub(super) fn rewriters_deadline(&self) -> Option<Duration> {
+    pub(in crate::round) fn rewriters_deadline(&self) -> Option<Duration> {
         let total_timeout = self.settings.total_timeout.filter(|_| self.settings.has_rewriter && self.tasks > 0)?;
         total_timeout.checked_add(self.settings.grace)
     }

@@ -1,10 +1,11 @@
 //! Rewriting and cutting results.
 
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use proptest::prelude::*;
-use sig::{Context, Outcome, Part, Round, RoundOptions, Status, Step, ToolResult, Verdict};
+use sig::{BatchError, Context, Job, Outcome, Part, Registry, Round, RoundOptions, Status, Step, ToolResult, Verdict};
 
 use super::support::*;
 
@@ -101,6 +102,34 @@ fn a_rewriter_that_hangs_is_left_behind_when_the_rounds_time_is_up() {
     assert!(matches!((within_grace, after_grace), (Step::Wait { limit: Some(_), .. }, Step::Done)));
     assert_eq!(statuses(round.finish()), [Status::OutcomeUnknown, Status::Cancelled]);
     assert!(texts(round.finish()).iter().all(|text| text.contains("the round timed out") && !text.contains("hunter2")));
+}
+
+#[test]
+fn a_run_ends_though_the_rewriter_hangs_on_a_sources_error() {
+    let registry = Registry::default();
+    let failing = |_: &[Job<'_>]| -> Result<(), BatchError> { Err("hunter2".into()) };
+    registry.register_source("remote", tools(&["pay"]), failing).unwrap();
+    let meeting = Arc::new(Barrier::new(2));
+    let in_rewriter = meeting.clone();
+    let mut options = RoundOptions::default().with_rewriter(move |_, result| {
+        in_rewriter.wait();
+        in_rewriter.wait();
+        result
+    });
+    (options.total_timeout, options.grace) = (Some(HOUR), Some(HOUR));
+    let round = Context::default().plan(Some(&registry.all()), &calls(&["pay"]), &options).unwrap();
+    let (ran, has_run) = mpsc::channel();
+    let run = thread::scope(|scope| {
+        scope.spawn(|| ran.send(round.run()));
+        meeting.wait();
+        round.advance(HOUR * 2);
+        let run = has_run.recv_timeout(Duration::from_secs(20));
+        round.finish();
+        meeting.wait();
+        run
+    });
+    assert!(run.expect("the run waited for the rewriter").unwrap().is_empty());
+    assert!(texts(round.finish())[0].contains("the round timed out"));
 }
 
 fn answered(context: &Context, result: ToolResult, options: &RoundOptions) -> Round {
