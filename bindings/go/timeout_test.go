@@ -199,40 +199,30 @@ func TestTheWholeRoundMayTimeOut(t *testing.T) {
 }
 
 func TestARewriterThatHangsDoesNotOutlastTheRound(t *testing.T) {
-	entered, release := make(chan struct{}), make(chan struct{})
-	defer close(release)
-	hooks := &sig.Hooks{Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result {
-		close(entered)
-		<-release
-		return result
-	}}
 	secret := func(context.Context, *sig.Job) (sig.Result, error) { return sig.Result{Text: "hunter2"}, nil }
-	h := newHost(t).tool("pay", sig.EffectExternal, secret).tool("write", sig.EffectWrite, mustNotRun(t))
-	round := h.plan(sig.RoundOptions{TotalTimeout: never, Grace: never, Hooks: hooks}, "pay", "write")
-	wait := runAside(background, round)
-	<-entered
-	check(round.Advance(never))
-	check(round.Advance(never))
-	wait()
-	contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
-}
-
-func TestARewriterThatHangsOnASourcesErrorDoesNotOutlastTheRound(t *testing.T) {
-	entered, release := make(chan struct{}), make(chan struct{})
-	defer close(release)
-	hooks := &sig.Hooks{Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result {
-		close(entered)
-		<-release
-		return result
-	}}
-	h := newHost(t).source(func(context.Context, []*sig.Job) error { return errors.New("hunter2") })
-	round := h.plan(sig.RoundOptions{TotalTimeout: never, Grace: never, Hooks: hooks}, "pay")
-	wait := runAside(background, round)
-	<-entered
-	check(round.Advance(never))
-	check(round.Advance(never))
-	wait()
-	contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
+	failing := func(context.Context, []*sig.Job) error { return errors.New("hunter2") }
+	for name, h := range map[string]*host{
+		"on a tool's result":  newHost(t).tool("pay", sig.EffectExternal, secret),
+		"on a source's error": newHost(t).source(failing),
+	} {
+		t.Run(name, func(t *testing.T) {
+			entered, release := make(chan struct{}), make(chan struct{})
+			defer close(release)
+			hooks := &sig.Hooks{Rewriter: func(_ sig.PlannedCall, result sig.Result) sig.Result {
+				close(entered)
+				<-release
+				return result
+			}}
+			h.tool("write", sig.EffectWrite, mustNotRun(t))
+			round := h.plan(sig.RoundOptions{TotalTimeout: never, Grace: never, Hooks: hooks}, "pay", "write")
+			wait := runAside(background, round)
+			<-entered
+			check(round.Advance(never))
+			check(round.Advance(never))
+			wait()
+			contains(t, must(round.Finish()).Results[0].Text, "the round timed out")
+		})
+	}
 }
 
 func TestATimeoutBelowAMicrosecondIsStillOne(t *testing.T) {
