@@ -76,6 +76,6 @@ cross_cmake() {
         ;;
     windows-*) options=(-DCMAKE_SYSTEM_NAME=Windows) ;;
     esac
-    cmake --log-level=WARNING -DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_C_COMPILER="$compiler" \
+    cmake --no-warn-unused-cli -DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_C_COMPILER="$compiler" \
         -DCMAKE_SYSTEM_PROCESSOR="$architecture" "${options[@]}" "${@:2}"
 }
