@@ -1,6 +1,11 @@
 # Builds libsig through cargo, and gives the targets sig::sig and sig::static. docs/install.md is the manual.
 cmake_minimum_required(VERSION 3.22...3.31)
 
+# With Microsoft's compiler, CMake's own default is Debug, and nobody should install a slow library by accident.
+if(CMAKE_HOST_WIN32 AND CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND NOT DEFINED ENV{CMAKE_BUILD_TYPE})
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type")
+endif()
+
 file(STRINGS Cargo.toml version_line REGEX "^version = " LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(libsig VERSION ${version} DESCRIPTION "The tool layer of an LLM agent" LANGUAGES C)

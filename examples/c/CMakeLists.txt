@@ -2,7 +2,9 @@
 
 # What all C in the project is compiled with.
 add_library(libsig_c_flags INTERFACE)
-target_compile_options(libsig_c_flags INTERFACE -std=c99 -pedantic -Wall -Wextra -Werror -g)
+if(NOT MSVC)
+    target_compile_options(libsig_c_flags INTERFACE -std=c99 -pedantic -Wall -Wextra -Werror -g)
+endif()
 target_compile_definitions(libsig_c_flags INTERFACE _XOPEN_SOURCE=700)
 
 add_executable(demo demo.c)
