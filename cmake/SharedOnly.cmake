@@ -18,7 +18,7 @@ elseif(APPLE)
     # Cargo's own install name is the file's path in the build tree.
     set(soname "@rpath/${shared_library}")
     set(rustc_arguments "-Clink-arg=-Wl,-install_name,${soname}" "-Clink-arg=-Wl,-current_version,${PROJECT_VERSION}"
-        "-Clink-arg=-Wl,-compatibility_version,${libsig_soversion}")
+        "-Clink-arg=-Wl,-compatibility_version,${libsig_soversion}.0.0")
 else()
     set(cargo_library libsig.so)
     set(shared_library libsig.so.${libsig_soversion})
