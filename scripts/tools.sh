@@ -76,7 +76,7 @@ declare -rA DEBIAN_PACKAGES=(
     [shellcheck]=shellcheck [valgrind]=valgrind [venv]=python3-venv [xz]=xz-utils [chromium]=chromium [zip]=zip
     [llvm-objdump]=llvm [unzip]=unzip [mingw]=gcc-mingw-w64-x86-64 [wine]=wine [qemu-aarch64]=qemu-user
     [aarch64-linux-gnu-ld]=binutils-aarch64-linux-gnu [aarch64-linux-gnu-gcc]=gcc-aarch64-linux-gnu
-    [aarch64-libc]=libc6-dev-arm64-cross
+    [aarch64-libc]=libc6-dev-arm64-cross [patchelf]=patchelf
 )
 
 have() {

@@ -28,9 +28,18 @@ set_up_linux() {
         [[ $(readelf --program-headers "$1") == *INTERP* ]] || loader=("${emulator[@]}")
         "${loader[@]}" "$@"
     }
-    python() {
-        run "$environment/bin/python" "$@"
-    }
+    if [[ $platform == *x86_64 ]]; then
+        # This Python crashes if it is given to the old loader as an argument, so a copy names that loader itself.
+        need patchelf
+        patchelf --set-interpreter "$old_glibc/ld-$OLDEST_GLIBC.so" --output "$environment/bin/"{python-on-old-glibc,python}
+        python() {
+            LD_LIBRARY_PATH=$old_glibc "$environment/bin/python-on-old-glibc" "$@"
+        }
+    else
+        python() {
+            run "$environment/bin/python" "$@"
+        }
+    fi
 }
 
 set_up_windows() {
