@@ -4,6 +4,10 @@
 set -euo pipefail
 source "$(dirname "$0")/../../scripts/tools.sh"
 
+# This package is a workspace of its own. In a shared folder it would overwrite the crate's libsig.rlib, and cargo would
+# not notice, because that file's name has no hash.
+export CARGO_TARGET_DIR=$CARGO_TARGET_DIR/python CARGO_PROFILE_DEV_DEBUG=false
+
 package=$PWD/bindings/python
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
